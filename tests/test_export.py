@@ -5,7 +5,7 @@ import torch
 
 from scabscan.errors import ScabscanError
 from scabscan.inference.model import Model
-from scabscan.inference.spec import METADATA_KEY, ModelSpec
+from scabscan.inference.spec import METADATA_KEY, MODEL_FORMAT, ModelSpec
 from scabscan.networks.registry import build_network
 from scabscan.training.deployed import Deployed
 from scabscan.training.export import read_model, write_model
@@ -72,7 +72,7 @@ def test_damaged_and_newer_files_are_refused_by_name(exported, read, tmp_path):
         with pytest.raises(ScabscanError, match=r"bad\.onnx: damaged"):
             read(tmp_path / "bad.onnx")
     model = onnx.load(path)
-    newer = spec.model_copy(update={"format": 2}).model_dump_json()
+    newer = spec.model_copy(update={"format": MODEL_FORMAT + 1}).model_dump_json()
     onnx.helper.set_model_props(model, {METADATA_KEY: newer})
     onnx.save(model, tmp_path / "new.onnx")
     with pytest.raises(ScabscanError, match=r"new\.onnx: made by a newer scabscan"):

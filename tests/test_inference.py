@@ -10,7 +10,7 @@ from scabscan.classes import LEVELS
 from scabscan.ears import Ears
 from scabscan.geometry import iou
 from scabscan.inference.calls import call_ears, is_ripe
-from scabscan.inference.detection import TILE, find_ears
+from scabscan.inference.detection import find_ears
 from scabscan.inference.merging import merge
 from scabscan.inference.spec import ModelSpec
 from scabscan.inference.tiling import STEP, spans
@@ -61,7 +61,7 @@ def test_a_thousand_small_ears_are_each_found_once_across_tiles():
     assert len(ears) == len(boxes) > 1000
     assert overlap.max(axis=1).min() > 0.7
     assert (ears.probabilities[overlap.argmax(axis=1), 1] > 0.5).tolist() == diseased.tolist()
-    assert network.largest_tile <= TILE
+    assert network.largest_tile <= SPEC.tile
 
 
 @pytest.mark.parametrize("box", [(400, 50, 600, 850), (500, 400, 530, 490), (500, 400, 505, 411)])
@@ -84,8 +84,8 @@ def test_a_grader_gives_each_ear_its_own_severity():
 def test_tiles_cover_everything_and_hold_their_own_ears_whole(seed):
     rng = np.random.default_rng(seed)
     extent, overlap = int(rng.integers(1, 5000)), int(rng.integers(32, 512))
-    tiles = spans(extent, TILE, overlap)
-    assert all(tile.length % STEP == 0 and tile.length <= TILE for tile in tiles)
+    tiles = spans(extent, SPEC.tile, overlap)
+    assert all(tile.length % STEP == 0 and tile.length <= SPEC.tile for tile in tiles)
     for centre in range(extent):
         start, end = max(0, centre - overlap // 2 + 1), min(extent, centre + overlap // 2 - 1)
         assert any(

@@ -61,7 +61,7 @@ class Rater:
         spec = self.model.spec
         try:
             photo = open_photo(source)
-            found = find_ears(photo, self.model, spec, self.method.min_score)
+            found = find_ears(photo, self.model, spec, self.method.min_score, allow_ripe)
         except UnreadablePhoto as error:
             return PhotoResult(path=name, status="unreadable", message=error.cause)
         ripe = not allow_ripe and is_ripe(found, spec)

@@ -11,8 +11,8 @@ from torch.nn import functional as F
 
 from scabscan.classes import KNOWN, SYMPTOM_FREE, SYMPTOMATIC
 from scabscan.evaluation.scoring import boxes_and_scores
-from scabscan.geometry import iou, typical_size
-from scabscan.inference.detection import largest_scale
+from scabscan.geometry import iou
+from scabscan.inference.detection import search
 from scabscan.inference.grading import crop_window, ear_crop
 from scabscan.inference.merging import SAME_EAR_IOU
 from scabscan.inference.spec import ModelSpec
@@ -21,6 +21,7 @@ from scabscan.networks.detector import Detector, network_input
 from scabscan.networks.scabnet import ScabNet
 from scabscan.photos import Photo
 from scabscan.results import Ear
+from scabscan.training.deployed import Deployed
 
 
 def detector_maps(
@@ -28,7 +29,7 @@ def detector_maps(
 ) -> dict[str, np.ndarray]:
     """Maps from 0 to 1, by title: the neck's features times their gradients (HiResCAM, Draelos
     and Carin 2020). Grad-CAM's averaged gradients would light up every ear for one ear's call."""
-    scale = _scale(photo, boxes_and_scores(ears)[0], spec)
+    scale = search(photo, Deployed(network), spec)[1]
     pixels = np.asarray(photo.pixels(scale))
     height, width = pixels.shape[:2]
     padding = (0, -height % STEP), (0, -width % STEP), (0, 0)
@@ -65,14 +66,6 @@ def detector_maps(
         heat = torch.cat(layers).sum(0)[0, :height, :width].relu()
         maps[f"evidence for {title}"] = (heat / heat.max().clamp(min=1e-9)).numpy()
     return maps
-
-
-def _scale(photo: Photo, boxes: np.ndarray, spec: ModelSpec) -> float:
-    side = math.sqrt(photo.width * photo.height)
-    if not spec.ear_size:
-        return spec.size / side
-    wanted = spec.ear_size / typical_size(boxes) if len(boxes) else spec.size / side
-    return min(wanted, largest_scale(side))
 
 
 def _contrasts(classes: tuple[str, ...]) -> dict[str, tuple[frozenset[str], frozenset[str]]]:

@@ -1,6 +1,7 @@
 """Finding the ears in a photo, at the scale that suits the model."""
 
 import math
+from dataclasses import replace
 from itertools import product
 from typing import Protocol
 
@@ -8,18 +9,21 @@ import numpy as np
 
 from scabscan.ears import Ears
 from scabscan.geometry import areas, clip_boxes, typical_size
+from scabscan.inference.calls import is_ripe
 from scabscan.inference.grading import grade_ears
 from scabscan.inference.merging import merge
 from scabscan.inference.spec import ModelSpec
 from scabscan.inference.tiling import PADDING_GREY, SMALLEST_SIDE, STEP, spans
 from scabscan.photos import Photo
 
-TILE = 768
 OVERLAP_IN_EARS = 2
 SCALE_TOLERANCE = 1.3
 MOST_ENLARGEMENT = 2.0
 MOST_PIXELS = 8_000_000
 MOST_CORRECTIONS = 2
+USUAL_CORRECTION = 1.7
+SCALES_AN_OCTAVE = 3
+SAMPLE_SIDE, SAMPLE_EARS, EDGE = 320, 4, 3
 # A glance also sees the largest ears of a canopy, but misjudges their size.
 GLANCE_HANDICAP = 2
 CLOSER = 2.5
@@ -36,50 +40,68 @@ class Network(Protocol):
         """See `grading.Grader`."""
 
 
-def find_ears(photo: Photo, network: Network, spec: ModelSpec, min_score: float) -> Ears:
-    """Boxes are in pixels of the upright, full-size photo."""
-    ears = _search(photo, network, spec, min(min_score, TELLING_SCORE))
-    ears = ears[ears.scores >= min_score]
+def find_ears(
+    photo: Photo, network: Network, spec: ModelSpec, min_score: float, grade_ripe: bool = True
+) -> Ears:
+    """Boxes are in pixels of the upright, full-size photo. Without `grade_ripe`, the disease
+    calls and severities of ears that `is_ripe` holds for mean nothing."""
+    ears = search(photo, network, spec, min(min_score, TELLING_SCORE))[0]
+    ears = found = ears[ears.scores >= min_score]
     if spec.crop_size:
-        ears = grade_ears(photo, ears, network.grades, spec)
+        only_scores = not grade_ripe and is_ripe(found, spec)
+        ears = grade_ears(photo, found, network.grades, spec, only_scores)
+        if only_scores and not is_ripe(ears[ears.scores >= min_score], spec):
+            ears = grade_ears(photo, found, network.grades, spec)
     # A caller who lowers `min_score` is asking for the doubtful ears.
     if min_score >= spec.min_score and ears.scores.max(initial=0) < spec.best_score_needed:
         return ears[:0]
     return ears[ears.scores >= min_score]
 
 
-def largest_scale(side: float) -> float:
-    """For a photo with as many pixels as a square of this side."""
-    return min(MOST_ENLARGEMENT, math.sqrt(MOST_PIXELS) / side)
-
-
-def _search(photo: Photo, network: Network, spec: ModelSpec, floor: float) -> Ears:
-    """Look at the photo at other scales until its ears are the size that the model knows."""
+def search(
+    photo: Photo, network: Network, spec: ModelSpec, floor: float = TELLING_SCORE
+) -> tuple[Ears, float]:
+    """Look at the photo at other scales until its ears are the size that the model knows.
+    Returns the ears and the last scale."""
     side = math.sqrt(photo.width * photo.height)
-    largest = largest_scale(side)
-    scale = min(spec.size / side, largest) if spec.ear_size else spec.size / side
-    ears = look(photo, network, spec, scale, floor)
     if spec.ear_size is None:
-        return ears
+        return _look(photo, network, spec, spec.size / side, floor), spec.size / side
+    largest = min(MOST_ENLARGEMENT, math.sqrt(MOST_PIXELS) / side)
+    scale, glance = min(spec.size / side, largest), SMALLEST_SIDE / side
+    photo.prepare(USUAL_CORRECTION * scale)
+
+    def suited_to(ears: Ears) -> float:
+        assert spec.ear_size
+        return min(max(spec.ear_size / typical_size(ears.boxes), glance), largest)
+
+    if scale * side > 1.5 * SAMPLE_SIDE:
+        sample = _sample(photo, network, spec, min(_round_scale(scale, 1), largest))
+        if len(sample) >= SAMPLE_EARS:
+            scale = min(_round_scale(suited_to(sample), SCALES_AN_OCTAVE), largest)
+    ears = _look(photo, network, spec, scale, floor)
 
     # An ear that fills the frame is too large to see at first, or is seen as several small ones.
-    glance = SMALLEST_SIDE / side
     if glance < scale / SCALE_TOLERANCE:
-        from_afar = look(photo, network, spec, glance, floor)
+        from_afar = _look(photo, network, spec, glance, floor)
         if _evidence(from_afar, spec) > GLANCE_HANDICAP * _evidence(ears, spec):
             ears, scale = from_afar, glance
     if not _evidence(ears, spec) and (closer := min(CLOSER * scale, largest)) > 2 * scale:
-        ears, scale = look(photo, network, spec, closer, floor), closer
+        ears, scale = _look(photo, network, spec, closer, floor), closer
 
     for _ in range(MOST_CORRECTIONS):
         telling = ears[ears.scores >= max(TELLING_SCORE, ears.scores.max(initial=0) / 2)]
         if not len(telling):
             break
-        wanted = min(max(spec.ear_size / typical_size(telling.boxes), glance), largest)
+        wanted = suited_to(telling)
         if 1 / SCALE_TOLERANCE < wanted / scale < SCALE_TOLERANCE:
             break
-        ears, scale = look(photo, network, spec, wanted, floor), wanted
-    return ears
+        ears, scale = _look(photo, network, spec, wanted, floor), wanted
+    return ears, scale
+
+
+def _round_scale(scale: float, per_octave: int) -> float:
+    """Powers of two need no resampling, and fixed steps keep like photos at the same scale."""
+    return 2 ** (round(per_octave * math.log2(scale)) / per_octave)
 
 
 def _evidence(ears: Ears, spec: ModelSpec) -> float:
@@ -88,13 +110,29 @@ def _evidence(ears: Ears, spec: ModelSpec) -> float:
     return float(areas(seen.boxes) @ seen.scores**3)
 
 
-def look(photo: Photo, network: Network, spec: ModelSpec, scale: float, floor: float) -> Ears:
-    pixels = np.asarray(photo.pixels(scale))
+def _sample(photo: Photo, network: Network, spec: ModelSpec, scale: float) -> Ears:
+    """The sure ears in the middle, for their size. A canopy then needs only one whole look."""
+    image = photo.unconverted(scale)
+    left, top = (max(0, side - SAMPLE_SIDE) // 2 for side in image.size)
+    right, bottom = min(left + SAMPLE_SIDE, image.width), min(top + SAMPLE_SIDE, image.height)
+    pixels = np.asarray(photo.in_srgb(image.crop((left, top, right, bottom))))
+    ears = _scan(pixels, network, spec, spec.min_score)
+    whole = (ears.boxes[:, :2] > EDGE) & (ears.boxes[:, 2:] < np.array(pixels.shape[1::-1]) - EDGE)
+    return replace(ears, boxes=ears.boxes / scale)[whole.all(axis=1)]
+
+
+def _look(photo: Photo, network: Network, spec: ModelSpec, scale: float, floor: float) -> Ears:
+    image = photo.pixels(scale)
+    ears = _scan(np.asarray(image), network, spec, floor)
+    to_photo = np.array([photo.width / image.width, photo.height / image.height] * 2, np.float32)
+    return replace(ears, boxes=ears.boxes * to_photo)
+
+
+def _scan(pixels: np.ndarray, network: Network, spec: ModelSpec, floor: float) -> Ears:
     height, width = pixels.shape[:2]
     # Without a known ear size no overlap is sure to hold an ear, so such models see it whole.
-    longest = TILE if spec.ear_size else max(height, width) + STEP
+    longest = spec.tile if spec.ear_size else max(height, width) + STEP
     overlap = round(OVERLAP_IN_EARS * (spec.ear_size or 0))
-    to_photo = np.array([photo.width / width, photo.height / height] * 2, np.float32)
     parts = []
     for row, column in product(spans(height, longest, overlap), spans(width, longest, overlap)):
         tile = np.full((row.length, column.length, 3), PADDING_GREY, np.uint8)
@@ -107,6 +145,5 @@ def look(photo: Photo, network: Network, spec: ModelSpec, scale: float, floor: f
         )
         x, y = (boxes[:, :2] + boxes[:, 2:]).T / 2
         owned = (column.low <= x) & (x < column.high) & (row.low <= y) & (y < row.high)
-        placed = Ears(boxes * to_photo, found.scores, found.probabilities)
-        parts.append(merge(placed[owned & (areas(boxes) > 4)]))
+        parts.append(merge(replace(found, boxes=boxes)[owned & (areas(boxes) > 4)]))
     return merge(Ears.join(parts)) if len(parts) > 1 else parts[0]

@@ -19,7 +19,7 @@ Grader = Callable[[np.ndarray], np.ndarray]
 ear, the chance of disease, and severity."""
 
 MARGIN = 0.06
-CROPS_AT_ONCE = 8
+CROPS_AT_ONCE = 16
 CROWD = 16
 # In a crowd, an ear that the detector finds this clear and this healthy is not looked at again.
 CLEAR_SCORE, SUSPECT_CHANCE = 0.45, 0.02
@@ -42,20 +42,25 @@ def ear_crop(image: Image.Image, box: np.ndarray, size: tuple[int, int]) -> Imag
     return lying.transpose(Image.Transpose.TRANSPOSE)
 
 
-def grade_ears(photo: Photo, ears: Ears, grader: Grader, spec: ModelSpec) -> Ears:
-    """Adds severities, and revises scores and disease calls. Blurred ears lose their score."""
+def grade_ears(
+    photo: Photo, ears: Ears, grader: Grader, spec: ModelSpec, only_scores: bool = False
+) -> Ears:
+    """Adds severities, and revises scores and disease calls. Blurred ears lose their score.
+    With `only_scores`, a crowd's ears are not looked at merely for seeming diseased."""
     assert spec.crop_size
     severity = np.zeros(len(ears), np.float32)
     sure = ears[ears.scores >= min(spec.min_score, ears.scores.max(initial=0))]
     crowded = len(sure) > CROWD
     chance = disease_chance(ears, spec)
-    chosen = np.flatnonzero((ears.scores < CLEAR_SCORE) | (chance > SUSPECT_CHANCE) | (not crowded))
+    suspect = (chance > SUSPECT_CHANCE) & (not only_scores)
+    chosen = np.flatnonzero((ears.scores < CLEAR_SCORE) | suspect | (not crowded))
     if not len(chosen):
         return replace(ears, severity=severity)
 
     # JPEGs decode at powers of two. A crowd's ears make do with half of the crop's length.
     length = spec.crop_size[1] / (2 if crowded else 1)
-    image = photo.pixels(min(1, 2 ** math.ceil(math.log2(length / typical_size(sure.boxes)))))
+    scale = min(1, 2 ** math.ceil(math.log2(length / typical_size(sure.boxes))))
+    image = photo.unconverted(scale)
     boxes = ears.boxes[chosen] * np.array(
         [image.width / photo.width, image.height / photo.height] * 2
     )
@@ -63,7 +68,7 @@ def grade_ears(photo: Photo, ears: Ears, grader: Grader, spec: ModelSpec) -> Ear
     mirrors = [(1, 1)] if crowded else [(1, 1), (1, -1), (-1, 1), (-1, -1)]
     parts = []
     for some in np.array_split(boxes, math.ceil(len(boxes) / CROPS_AT_ONCE)):
-        crops = np.stack([np.asarray(ear_crop(image, box, spec.crop_size)) for box in some])
+        crops = np.stack([photo.in_srgb(ear_crop(image, box, spec.crop_size)) for box in some])
         parts.append(np.mean([grader(crops[:, ::y, ::x].copy()) for y, x in mirrors], axis=0))
     grades = np.concatenate(parts)
 

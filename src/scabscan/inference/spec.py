@@ -1,10 +1,10 @@
 """What a model file says about itself."""
 
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 METADATA_KEY = "scabscan"
 
 
@@ -18,6 +18,8 @@ class ModelSpec(BaseModel):
     """A photo is first looked at with as many pixels as a square of this side."""
     ear_size: float | None = Field(None, ge=8, le=256)
     """If set, a photo is looked at again with its median ear about this many pixels long."""
+    tile: int = Field(768, ge=544, le=4096, multiple_of=32)
+    """With an `ear_size`, the longest side that the detector takes at once. It bounds memory."""
     crop_size: tuple[int, int] | None = None
     """Width and height of the ear crops that the grader takes, if the model has one."""
     min_score: float = Field(0.35, gt=0, lt=1)
@@ -30,3 +32,11 @@ class ModelSpec(BaseModel):
     provenance: dict[str, Any] = {}
     card: str = ""
     """Markdown: data, terms, figures and failures."""
+
+    @model_validator(mode="after")
+    def _migrate(self) -> Self:
+        if self.format == 1:
+            self.format = 2
+            if self.network == "scabnet":
+                self.switches = {"activation": "silu"} | self.switches
+        return self

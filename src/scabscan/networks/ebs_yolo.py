@@ -22,6 +22,7 @@ WIDTHS = (16, 32, 64, 128, 256)
 UNITS = (1, 2, 2, 1)
 HEAD_WIDTH = 64
 BINS = 16
+Activation = Literal["silu", "relu"]
 
 
 class SplitBlock(nn.Module):
@@ -61,6 +62,7 @@ class EbsYolo(Detector):
         fsm: bool = True,
         dscfpn: bool = True,
         box_loss: Literal["ciou", "wiou1", "wiou2", "wiou3"] = "wiou2",
+        activation: Activation = "silu",
     ) -> None:
         super().__init__()
         self.box_loss = box_loss
@@ -87,6 +89,9 @@ class EbsYolo(Detector):
         self.classes = nn.ModuleList(
             head_branch(width, torch.full((classes,), EAR_LOGIT_AT_START)) for width in widths
         )
+        if activation == "relu":
+            for conv in [module for module in self.modules() if isinstance(module, Conv)]:
+                conv[-1] = nn.ReLU(inplace=True)
 
     def forward(self, photos: Tensor) -> Predictions:
         levels = self.neck(self.backbone(photos))

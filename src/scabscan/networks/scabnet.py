@@ -6,7 +6,7 @@ from pydantic import validate_call
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from scabscan.networks.ebs_yolo import EbsYolo
+from scabscan.networks.ebs_yolo import Activation, EbsYolo
 
 PRETRAINED = "resnet18.a1_in1k"
 FEATURES = 256
@@ -29,10 +29,10 @@ class Grader(nn.Module):
 
     def forward(self, crops: Tensor) -> Tensor:
         mean, deviation = (
-            crops.new_tensor(values)[:, None, None]
-            for values in (IMAGENET_MEAN, IMAGENET_DEVIATION)
+            crops.new_tensor(values) for values in (IMAGENET_MEAN, IMAGENET_DEVIATION)
         )
-        features = self.trunk((crops - mean) / deviation)[0]
+        # ONNX Runtime is slow to broadcast over three channels, and quick at this.
+        features = self.trunk(F.batch_norm(crops, mean, deviation**2, eps=1e-12))[0]
         calls = self.calls(torch.cat([features.mean((2, 3)), features.amax((2, 3))], 1))
         # Severity is a share, so it is computed as one: diseased cells over the ear's cells.
         cells = self.cells(features.permute(0, 2, 3, 1)).float()
@@ -57,8 +57,8 @@ class ScabNet(EbsYolo):
     crop_size = (64, 128)
 
     @validate_call
-    def __init__(self, classes: int) -> None:
-        super().__init__(classes, fsm=False, dscfpn=False, box_loss="ciou")
+    def __init__(self, classes: int, activation: Activation = "relu") -> None:
+        super().__init__(classes, fsm=False, dscfpn=False, box_loss="ciou", activation=activation)
         self.grader = Grader()
 
     def load_pretrained(self) -> None:

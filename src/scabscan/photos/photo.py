@@ -9,6 +9,7 @@ from PIL import ExifTags, Image
 from scabscan.photos.colour import flatten, is_monochrome, to_srgb
 from scabscan.photos.formats import GREYSCALE, UnreadablePhoto, open_image
 
+COARSEST_JPEG_STEP = 8
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -20,11 +21,11 @@ _TO_UPRIGHT = {
 }
 
 
-class _Decoded(NamedTuple):
+class _Level(NamedTuple):
+    """The photo as stored, reduced by a power of two."""
+
     image: Image.Image
-    extent: tuple[float, float, float, float]
-    """The part that is photo: a reduced JPEG's last row and column may be partly padding."""
-    profile: bytes | None
+    step: int
 
 
 class Photo:
@@ -32,46 +33,47 @@ class Photo:
 
     def __init__(self, source: Path | bytes) -> None:
         self._source = source
-        self._decoded: _Decoded | None = None
+        self._levels: list[_Level] = []
+        self._profile: bytes | None = None
         with open_image(source) as image:
             self.exif, self.orientation = _read_exif(image)
         # Pillow turns TIFFs upright itself.
         turn = 1 if image.format == "TIFF" else self.orientation
         self._transpose = _TO_UPRIGHT.get(turn)
-        self._sideways = turn >= 5
         self._stored_size = image.size
-        self.width, self.height = image.size[::-1] if self._sideways else image.size
+        self.width, self.height = image.size[::-1] if turn >= 5 else image.size
 
     def pixels(self, scale: float = 1.0) -> Image.Image:
         """The upright 8-bit sRGB image, each side times `scale`. The caller may draw on it."""
-        width, height = (max(1, round(side * scale)) for side in self._stored_size)
-        decoded = self._decode(width, height)
-        image = decoded.image
-        if image.size != (width, height) or decoded.extent[2:] != image.size:
-            image = image.resize((width, height), Image.Resampling.BILINEAR, decoded.extent)
-        image = to_srgb(image, decoded.profile)
+        return self.in_srgb(self.unconverted(scale))
+
+    def unconverted(self, scale: float) -> Image.Image:
+        """`pixels` in the photo's own colours, for a caller that converts only parts of it."""
+        size = self._size_at(scale)
+        level = self._level(scale)
+        # A reduced picture's last row and column may be partly padding.
+        width, height = (side / level.step for side in self._stored_size)
+        image = level.image.resize(size, Image.Resampling.BILINEAR, (0, 0, width, height))
         if self._transpose is not None:
             image = image.transpose(self._transpose)
-        if image is decoded.image:
-            image = image.copy()
         # The old orientation and profile no longer describe these pixels.
         image.info = {}
         return image
 
-    def _decode(self, width: int, height: int) -> _Decoded:
-        """The photo as stored, at least this large unless its full size is smaller."""
+    def in_srgb(self, image: Image.Image) -> Image.Image:
+        converted = to_srgb(image, self._profile)
+        converted.info = {}
+        return converted
+
+    def prepare(self, scale: float) -> None:
+        """Decode for every scale up to this. A JPEG takes about as long at any scale, so decoding
+        it once, generously, is faster than decoding it again."""
+        step = self._coarsest_step(scale)
+        if self._levels and self._levels[0].step <= step:
+            return
+        self._levels = []  # Never hold two at once.
         full_width, full_height = self._stored_size
-        width, height = min(width, full_width), min(height, full_height)
-        kept = self._decoded
-        if kept and kept.image.width >= width and kept.image.height >= height:
-            return kept
-        self._decoded = kept = None  # Never hold two at once.
-        # Left to choose, draft() rounds down, and decodes 4 times the pixels for want of one.
-        step = next(
-            step
-            for step in (8, 4, 2, 1)
-            if full_width / step > width - 1 and full_height / step > height - 1
-        )
+        step = min(step, COARSEST_JPEG_STEP)
         with open_image(self._source) as file:
             draft = file.draft(None, (max(1, full_width // step), max(1, full_height // step)))
             file.load()
@@ -79,9 +81,26 @@ class Photo:
             image = flatten(file.copy() if file.format == "WEBP" else file)
             if is_monochrome(image):
                 raise UnreadablePhoto(GREYSCALE)
-        extent = draft[1] if draft else (0, 0, *image.size)
-        self._decoded = _Decoded(image, extent, file.info.get("icc_profile"))
-        return self._decoded
+        self._profile = file.info.get("icc_profile")
+        self._levels = [_Level(image, round(full_width / draft[1][2]) if draft else 1)]
+
+    def _level(self, scale: float) -> _Level:
+        """Halving is several times as fast as resampling, and is what a JPEG decoder does."""
+        self.prepare(scale)
+        step = self._coarsest_step(scale)
+        while (last := self._levels[-1]).step < step:
+            self._levels.append(_Level(last.image.reduce(2), 2 * last.step))
+        return next(level for level in self._levels if level.step == step)
+
+    def _size_at(self, scale: float) -> tuple[int, int]:
+        width, height = (max(1, round(side * scale)) for side in self._stored_size)
+        return width, height
+
+    def _coarsest_step(self, scale: float) -> int:
+        """The largest power of two that leaves enough pixels, to within one."""
+        sides = zip(self._stored_size, self._size_at(scale), strict=True)
+        room = min((full - 1) // max(1, wanted - 1) for full, wanted in sides)
+        return 1 << max(0, room.bit_length() - 1)
 
 
 def open_photo(source: Path | BinaryIO) -> Photo:
