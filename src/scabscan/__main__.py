@@ -1,3 +1,14 @@
-from scabscan.cli import main
+"""Starts the command line, whose imports take long enough to be interrupted."""
 
-main()
+from scabscan.interrupts import stopping_on_ctrl_c
+
+
+def main() -> None:
+    with stopping_on_ctrl_c():
+        from scabscan import cli
+
+        cli.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -11,11 +11,12 @@ from scabscan.cli.demo import demo
 from scabscan.cli.evaluate import evaluate
 from scabscan.cli.explain import explain
 from scabscan.cli.export import export
+from scabscan.cli.failures import reporting_failures
 from scabscan.cli.models import models
 from scabscan.cli.rate import command_for
 from scabscan.cli.serve import serve
 from scabscan.cli.train import train
-from scabscan.errors import ScabscanError
+from scabscan.interrupts import stopping_on_ctrl_c
 from scabscan.version import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -53,8 +54,5 @@ def _options(
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    try:
+    with stopping_on_ctrl_c(), reporting_failures():
         app(prog_name="scabscan")
-    except (ScabscanError, OSError) as error:
-        typer.echo(f"scabscan: {error}", err=True)
-        sys.exit(2)

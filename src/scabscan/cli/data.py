@@ -10,6 +10,7 @@ import typer
 from scabscan.cli.terminal import console, progress
 from scabscan.datasets.choices import Format, Frame
 from scabscan.errors import ScabscanError
+from scabscan.files import require_writable
 
 if TYPE_CHECKING:
     from scabscan.datasets.labels import Dataset, LabelledPhoto
@@ -114,6 +115,7 @@ def _read(
     from scabscan.datasets.formats import read_dataset, require_empty
 
     require_empty(out)
+    require_writable(out)
     if out.resolve().is_relative_to(data.resolve()):
         raise ScabscanError(f"{out}: inside {data}, which would then hold each photo twice")
     reading = read_dataset(data, format, frame)

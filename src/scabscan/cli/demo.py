@@ -1,6 +1,9 @@
 """scabscan demo"""
 
-from contextlib import chdir
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import chdir, contextmanager
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -9,6 +12,7 @@ import typer
 
 from scabscan.api import rate_files
 from scabscan.errors import ScabscanError
+from scabscan.files import naming, require_writable
 from scabscan.results import Job
 from scabscan.standards import severity_level
 
@@ -24,8 +28,10 @@ def demo(
     """Survey and grade wheat scenes that scabscan renders itself."""
     from scabscan.datasets.render import Scene, render_canopy, render_closeup
 
-    if out and out.exists() and any(out.iterdir()):
-        raise ScabscanError(f"{out}: is not empty; choose a new folder")
+    if out:
+        require_writable(out)
+        if out.exists() and any(out.iterdir()):
+            raise ScabscanError(f"{out}: is not empty; choose a new folder")
     jobs: dict[Job, list[Scene]] = {
         "survey": [render_canopy(n, diseased_share=s) for n, s in enumerate(DISEASED_SHARES)],
         "grade": [render_closeup(n, severity) for n, severity in enumerate(SEVERITIES)],
@@ -36,14 +42,24 @@ def demo(
         "grade": "levels " + ", ".join(str(severity_level(s[0])) for s in closeups),
     }
     typer.echo("These scenes are rendered, not photos: they show the commands, not their accuracy.")
-    with TemporaryDirectory() as scratch:
-        folder = out or Path(scratch)
-        folder.mkdir(parents=True, exist_ok=True)
-        with chdir(folder):
-            for job, scenes in jobs.items():
-                _run(job, [scene.image for scene in scenes], keep=out is not None)
-                typer.echo(f"As rendered: {truths[job]}.")
+    with _emptied_on_failure(out, jobs) if out else TemporaryDirectory() as folder, chdir(folder):
+        for job, scenes in jobs.items():
+            _run(job, [scene.image for scene in scenes], keep=out is not None)
+            typer.echo(f"As rendered: {truths[job]}.")
     typer.echo(f"\nAnnotated scenes are in {out}." if out else "\nAdd --out DIR to see the scenes.")
+
+
+@contextmanager
+def _emptied_on_failure(out: Path, jobs: Iterable[Job]) -> Iterator[str]:
+    """Half a demo would make the same command refuse the folder."""
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        yield str(out)
+    except BaseException:
+        for job in jobs:
+            for name in (job, f"{job}-results"):
+                shutil.rmtree(out / name, ignore_errors=True)
+        raise
 
 
 def _run(job: Job, images: list, keep: bool) -> None:
@@ -51,6 +67,9 @@ def _run(job: Job, images: list, keep: bool) -> None:
 
     Path(job).mkdir()
     for number, image in enumerate(images, 1):
-        image.save(f"{job}/rendered-{number}.jpg", quality=92)
+        # Saving to a file, Pillow does not notice a last write that the disk cut short.
+        image.save(jpeg := BytesIO(), "JPEG", quality=92)
+        with naming(file := Path.cwd() / job / f"rendered-{number}.jpg"):
+            file.write_bytes(jpeg.getvalue())
     typer.echo(f"\n$ scabscan {job} {job}/")
     show_result(rate_files(job, job, out=f"{job}-results" if keep else None))

@@ -7,6 +7,7 @@ import typer
 
 from scabscan.cli.terminal import progress
 from scabscan.cli.train import require_train_extra
+from scabscan.files import require_writable
 from scabscan.inference.model import model_file
 from scabscan.rating import DEFAULT_MODELS, LOWEST_MIN_SCORE, usable_cores
 
@@ -64,6 +65,7 @@ def evaluate(
 
     if out:
         require_empty(out)
+        require_writable(out)
     dataset = load_dataset(data)
     split = scored_split(dataset, split, data)
     photos = dataset.splits[split]

@@ -11,6 +11,7 @@ import typer
 from scabscan.api import rate_files
 from scabscan.cli.terminal import progress
 from scabscan.datasets.choices import Format
+from scabscan.files import naming
 from scabscan.rating import DEFAULT_MODELS
 from scabscan.results import Job
 from scabscan.surveys.document import write_json
@@ -77,12 +78,14 @@ def command_for(job: Job) -> Callable[..., None]:
                 lang=lang.value,
                 labels=labels,
             )
-        if as_json:
-            write_json(result, sys.stdout.buffer)
-        else:
-            from scabscan.cli.result_table import show_result
+        with naming("standard output"):
+            if as_json:
+                write_json(result, sys.stdout.buffer)
+            else:
+                from scabscan.cli.result_table import show_result
 
-            show_result(result)
+                show_result(result)
+            sys.stdout.flush()
         status = 0
         for photo in result.photos:
             if photo.status == "unreadable":

@@ -33,19 +33,25 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
     visited.add(here)
     try:
         entries = sorted(folder.iterdir(), key=_natural_order)
-        if folder / OUTPUT_MARKER in entries:
-            return
-        for entry in entries:
-            if entry.name.startswith("."):
-                continue
-            # A link to a folder above would bring in photos that were never asked for.
-            if entry.is_dir() and not here.is_relative_to(entry.resolve()):
-                yield from _walk(entry, visited)
-            elif entry.suffix.lower() in SUFFIXES and entry.is_file():
-                yield entry
-    except PermissionError:
+    except OSError:
         # Opening it fails too, so it is reported as unreadable while the rest go on.
         yield folder
+        return
+    if folder / OUTPUT_MARKER in entries:
+        return
+    for entry in entries:
+        if entry.name.startswith("."):
+            continue
+        try:
+            is_folder = entry.is_dir()
+        except OSError:
+            yield entry
+            continue
+        # A link to a folder above would bring in photos that were never asked for.
+        if is_folder and not here.is_relative_to(entry.resolve()):
+            yield from _walk(entry, visited)
+        elif entry.suffix.lower() in SUFFIXES and entry.is_file():
+            yield entry
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], str]:

@@ -1,13 +1,16 @@
 """Starting the server, and telling its operator how to reach it."""
 
+import signal
 import sys
 from ipaddress import ip_address
 from pathlib import Path
+from types import FrameType
 
 import segno
 import uvicorn
 
 from scabscan.errors import ScabscanError
+from scabscan.interrupts import stop_interrupted
 from scabscan.results import Job
 from scabscan.server.access import Access
 from scabscan.server.addresses import listen, server_urls
@@ -16,6 +19,15 @@ from scabscan.server.settings import Limits, Settings
 
 PLACES_A_WORKER = 8
 SHUTDOWN_SECONDS = 30
+
+
+class _Server(uvicorn.Server):
+    """SIGTERM lets requests finish. Ctrl-C does not wait for them: nothing is on disk to lose."""
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if sig == signal.SIGINT:
+            stop_interrupted()
+        super().handle_exit(sig, frame)
 
 
 def run_server(
@@ -49,7 +61,7 @@ def run_server(
             raise ScabscanError(f"{tls_cert}: not a PEM certificate with its key") from error
         urls = [public_url.rstrip("/")] if public_url else server_urls(host, port, config.is_ssl)
         announce(urls, access, local)
-        uvicorn.Server(config).run([listener])
+        _Server(config).run([listener])
 
 
 def announce(urls: list[str], access: Access, local: bool) -> None:
@@ -59,7 +71,8 @@ def announce(urls: list[str], access: Access, local: bool) -> None:
         print("Only this machine can reach it. For phones, add --host 0.0.0.0.")
     else:
         print("Scan this to open the app on a phone. Whoever has it can use the server.")
-        segno.make_qr(links[0]).terminal(compact=True)
+        # The compact code needs block characters that ASCII and GBK lack.
+        segno.make_qr(links[0]).terminal(compact=sys.stdout.encoding.lower().startswith("utf"))
         if links[0].startswith("http:"):
             print("This is plain HTTP: others on the network can read the token and the photos.")
     if access.trusts_local:

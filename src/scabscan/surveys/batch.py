@@ -1,7 +1,7 @@
 """Rating many files on several cores."""
 
 import hashlib
-import os
+import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,7 +20,9 @@ Done = TypeVar("Done")
 
 def name_of(path: str | Path) -> str:
     """A path as valid text. Names in another encoding stay distinct."""
-    return os.fsencode(path).decode(errors="backslashreplace")
+    # Not `os.fsencode`, which would undo the decoding of names under a locale such as GBK.
+    encoded = str(path).encode("utf-8", sys.getfilesystemencodeerrors())
+    return encoded.decode(errors="backslashreplace")
 
 
 def digest_of(file: Path) -> str:
@@ -31,13 +33,17 @@ def digest_of(file: Path) -> str:
 def in_order(work: Callable[[Item], Done], items: Iterable[Item], workers: int) -> Iterator[Done]:
     """Like `Executor.map`, which would hold a future for every item at once."""
     waiting: deque[Future[Done]] = deque()
-    with ThreadPoolExecutor(workers) as executor:
+    executor = ThreadPoolExecutor(workers)
+    try:
         for item in items:
             waiting.append(executor.submit(work, item))
             if len(waiting) > 2 * workers:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+    finally:
+        # After Ctrl-C or a failure, nobody wants the rest.
+        executor.shutdown(wait=False, cancel_futures=True)
 
 
 def rate_file(rater: Rater, file: Path, allow_ripe: bool) -> PhotoResult:

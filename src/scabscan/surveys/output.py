@@ -3,11 +3,16 @@
 import csv
 import datetime as dt
 import re
+import traceback
+from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
 
 from pydantic_core import to_json
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
+from scabscan.files import naming
 from scabscan.surveys import tables
 from scabscan.surveys.document import write_json
 from scabscan.surveys.output_folder import OutputFolder
@@ -24,7 +29,7 @@ _FORMULA = re.compile(r"(?![-+]\d*\.?\d*$)\s*[-+=@＝＋－＠]")
 
 
 def write_files(result: SeasonResult, folder: OutputFolder, lang: Language) -> None:
-    with folder.writing("results.json") as path, path.open("wb") as stream:
+    with folder.draft("results.json").open("wb") as stream:
         write_json(result, stream)
     by_plot = {}
     wanted = {
@@ -36,19 +41,14 @@ def write_files(result: SeasonResult, folder: OutputFolder, lang: Language) -> N
         tables.unmatched: bool(result.unmatched),
     }
     for table in filter(wanted.get, wanted):
-        with folder.writing(f"{table.__name__}.csv") as path:
-            write_csv(table(result), path)
+        write_csv(table(result), folder.draft(f"{table.__name__}.csv"))
         if table not in (tables.ears, tables.photos):
             by_plot[table.__name__] = table(result)
-    with folder.writing("fieldbook.csv") as path:
-        write_csv(tables.field_book(result), path)
-    with folder.writing("plots.xlsx") as path:
-        _write_workbook(by_plot, path)
+    write_csv(tables.field_book(result), folder.draft("fieldbook.csv"))
+    _write_workbook(by_plot, folder.draft("plots.xlsx"))
     if any(visit.latitude is not None for plot in result.plots for visit in plot.visits):
-        with folder.writing("plots.geojson") as path:
-            _write_geojson(tables.plots(result), path)
-    with folder.writing("report.html") as path:
-        write_report(result, lang, folder.path, path)
+        _write_geojson(tables.plots(result), folder.draft("plots.geojson"))
+    write_report(result, lang, folder.path, folder.draft("report.html"))
 
 
 def write_csv(table: tables.Table, path: Path) -> None:
@@ -62,7 +62,11 @@ def write_csv(table: tables.Table, path: Path) -> None:
 
 def _write_workbook(tabs: dict[str, tables.Table], path: Path) -> None:
     """A CSV file cannot stop Excel from making 7 of plot 007, or a date of line 3-1."""
-    with Workbook(path, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
+    # A workbook whose own file fails complains again as it is freed, so it is zipped in memory.
+    zipped = BytesIO()
+    with naming(gettempdir()), TemporaryDirectory() as parts:
+        options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "tmpdir": parts}
+        book = Workbook(zipped, options)
         # A fixed date keeps the file the same from run to run.
         book.set_properties({"created": dt.datetime(2000, 1, 1)})
         for name, table in tabs.items():
@@ -72,6 +76,13 @@ def _write_workbook(tabs: dict[str, tables.Table], path: Path) -> None:
             for y, row in enumerate(table):
                 for x, cell in enumerate(row):
                     (tab.write_string if cell and isinstance(cell, str) else tab.write)(y, x, cell)
+        try:
+            book.close()
+        except FileCreateError as error:
+            # Its half-made zip must be freed while `zipped` is open.
+            traceback.clear_frames(error.args[0].__traceback__)
+            raise error.args[0] from None
+    path.write_bytes(zipped.getvalue())
 
 
 def _write_geojson(table: tables.Table, path: Path) -> None:

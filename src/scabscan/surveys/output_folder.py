@@ -1,12 +1,15 @@
 """The `--out` folder. A file in it is replaced or removed only if it is as scabscan left it."""
 
+import hashlib
+import os
 import shutil
+import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from scabscan.errors import ScabscanError
-from scabscan.files import atomic_path
+from scabscan.files import scratch_beside
 from scabscan.photos import OUTPUT_MARKER, find_photos
 from scabscan.photos.formats import SUFFIXES
 from scabscan.surveys.batch import digest_of, name_of
@@ -14,6 +17,7 @@ from scabscan.surveys.store import Store
 
 STORE, ANNOTATED, LABELS = ".scabscan.sqlite", "annotated", "labels"
 _SCRATCH = f".{'[0-9a-f]' * 16}.partial"
+_LONGEST_NAME = 255
 
 
 def photos_outside(given: Sequence[Path], out: Path) -> list[Path]:
@@ -36,14 +40,26 @@ def photos_outside(given: Sequence[Path], out: Path) -> list[Path]:
 def annotated_name(relative: Path) -> str:
     """1.png becomes 1.png.jpg, which stays apart from both 1.jpg and a real 1.png.jpg."""
     plain = relative.suffix.lower() == ".jpg" and Path(relative.stem).suffix.lower() not in SUFFIXES
-    name = name_of(relative.as_posix()).replace("\\", "%")
-    return f"{ANNOTATED}/{name}{'' if plain else '.jpg'}"
+    parts = f"{name_of(relative.as_posix())}{'' if plain else '.jpg'}".split("/")
+    return "/".join([ANNOTATED, *map(_writable_name, parts)])
+
+
+def _writable_name(name: str) -> str:
+    """Escapes can make a name longer than a disk allows. Its end is kept, for the extension."""
+    encoding = sys.getfilesystemencoding()
+    name = name.encode(encoding, "backslashreplace").decode(encoding).replace("\\", "%")
+    encoded = os.fsencode(name)
+    if len(encoded) <= _LONGEST_NAME:
+        return name
+    return f"{hashlib.sha256(encoded).hexdigest()[:16]}-{name[-50:]}"
 
 
 class OutputFolder:
     def __init__(self, path: Path, store: Store) -> None:
         self.path, self._store = path, store
         self._current: set[str] = set()
+        self._scratches = ExitStack()
+        self._waiting: list[tuple[str, Path, str]] = []
 
     def claim(self, files: Iterable[str], folders: Iterable[str]) -> None:
         """Refuse now, and not after hours of rating, if something of the user's is in the way."""
@@ -68,16 +84,28 @@ class OutputFolder:
         return name in self._current
 
     @contextmanager
-    def writing(self, name: str, source: str = "") -> Iterator[Path]:
-        with atomic_path(self.path / name) as scratch:
-            yield scratch
-            digest = digest_of(scratch)
-            self._require_ours(name)
-            # Noted first, so that the old file and the new are both known if the run dies now.
-            self._store.add_version(name, digest, "")
-        self._store.add_version(name, digest, source)
-        self._store.drop_versions(name, but=digest)
-        self._current.add(name)
+    def together(self) -> Iterator[None]:
+        """No file of the block is put in place until all are written, so none lags the others."""
+        self._waiting.clear()
+        with self._scratches:
+            yield
+            digests = {name: digest_of(scratch) for name, scratch, _ in self._waiting}
+            for name, digest in digests.items():
+                self._require_ours(name)
+                # Noted first, so that the old file and the new are both known if the run dies now.
+                self._store.add_version(name, digest, "")
+            for name, scratch, _ in self._waiting:
+                scratch.replace(self.path / name)
+        for name, _, source in self._waiting:
+            self._store.add_version(name, digests[name], source)
+            self._store.drop_versions(name, but=digests[name])
+            self._current.add(name)
+
+    def draft(self, name: str, source: str = "") -> Path:
+        """Within `together`, where to write the file of this name."""
+        scratch = self._scratches.enter_context(scratch_beside(self.path / name))
+        self._waiting.append((name, scratch, source))
+        return scratch
 
     def sweep(self) -> None:
         """Remove what only earlier runs wrote, such as a deleted photo's drawing."""

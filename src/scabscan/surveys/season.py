@@ -7,6 +7,7 @@ from pathlib import Path
 
 from scabscan.datasets.choices import Format
 from scabscan.errors import ScabscanError
+from scabscan.files import require_writable
 from scabscan.photos import UnreadablePhoto, open_photo
 from scabscan.rating import Rater
 from scabscan.results import PhotoResult, Summary
@@ -45,6 +46,7 @@ class Season:
         by = list(dict.fromkeys(map(sheet.column_named, self.by)))
         self._root, method = common_folder(given), self.rater.method
         if self.out:
+            require_writable(self.out)
             self.out.mkdir(parents=True, exist_ok=True)
         with open_store(self.out and self.out / STORE, method) as store:
             folder = self._claim(self.out, store) if self.out else None
@@ -70,7 +72,8 @@ class Season:
             # Writing the files can then reuse their memory.
             del layout, pooling, sheet
             if folder:
-                write_files(result, folder, self.lang)
+                with folder.together():
+                    write_files(result, folder, self.lang)
                 folder.sweep()
                 store.forget_other_methods()
             if folder and self.labels:
@@ -143,8 +146,9 @@ class Season:
                 place, photo, drawing = done
                 store.keep_rating(_key(place), photo)
                 if folder and drawing:
-                    with folder.writing(self._drawing(place), source(place, photo)) as path:
-                        path.write_bytes(drawing)
+                    with folder.together():
+                        name = self._drawing(place)
+                        folder.draft(name, source(place, photo)).write_bytes(drawing)
             self.report(count, len(originals))
 
     def _placed(self, place: Place, store: Store) -> PlacedPhoto:

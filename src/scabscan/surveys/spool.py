@@ -4,10 +4,13 @@ import threading
 import weakref
 from array import array
 from collections.abc import Iterable, Sequence
-from tempfile import TemporaryFile
-from typing import Any, TypeVar
+from contextlib import suppress
+from tempfile import TemporaryFile, gettempdir
+from typing import IO, Any, TypeVar
 
 from pydantic import BaseModel
+
+from scabscan.files import naming
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -18,11 +21,13 @@ class Spool(Sequence[Record]):
     def __init__(self, kind: type[Record], records: Iterable[Record]) -> None:
         self._kind, self._lock = kind, threading.Lock()
         self._file = TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, _discard, self._file)
         self._offsets = array("q", [0])
-        for record in records:
-            self._file.write(record.model_dump_json().encode())
-            self._offsets.append(self._file.tell())
+        with naming(gettempdir()):
+            for record in records:
+                self._file.write(record.model_dump_json().encode())
+                self._offsets.append(self._file.tell())
+            self._file.flush()
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -45,3 +50,9 @@ class Spool(Sequence[Record]):
 
     def __repr__(self) -> str:
         return f"<{len(self)} {self._kind.__name__} records>"
+
+
+def _discard(file: IO[bytes]) -> None:
+    # Closing tries again to write what a full disk refused.
+    with suppress(OSError):
+        file.close()

@@ -95,6 +95,12 @@ def open_store(path: Path | None, method: Method) -> Iterator[Store]:
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise ScabscanError(f"{path}: another scabscan is using this folder") from error
+        # SQLite reports some full disks and quotas as a bare I/O error.
+        if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            where = path.parent if path else "the temporary folder"
+            raise ScabscanError(
+                f"{where}: the disk is full or failing; make room, and run the command again"
+            ) from error
         raise ScabscanError(
             f"{path or 'temporary store'}: {error}; choose another --out"
         ) from error

@@ -1,13 +1,14 @@
 """Everything that a killed run needs to go on, in one safetensors file."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 
 from scabscan.errors import ScabscanError
@@ -16,6 +17,7 @@ from scabscan.inference.spec import METADATA_KEY, ModelSpec
 from scabscan.version import VERSION
 
 CHECKPOINT_FORMAT = 1
+NOT_A_CHECKPOINT = "damaged, or not a scabscan checkpoint"
 
 
 class RunState(BaseModel):
@@ -47,12 +49,15 @@ class Checkpoint:
     def state(self) -> RunState:
         try:
             with safe_open(self.path, "pt") as file:
-                state = RunState.model_validate_json((file.metadata() or {})[METADATA_KEY])
-        except (SafetensorError, KeyError, ValidationError) as error:
-            raise ScabscanError(f"{self.path}: damaged, or not a scabscan checkpoint") from error
-        if state.format > CHECKPOINT_FORMAT:
-            raise ScabscanError(f"{self.path}: written by a newer scabscan; upgrade to resume it")
-        return state
+                fields = json.loads((file.metadata() or {})[METADATA_KEY])
+            # Asked first, since a newer format need not have today's fields.
+            if fields["format"] > CHECKPOINT_FORMAT:
+                raise ScabscanError(
+                    f"{self.path}: written by a newer scabscan; upgrade to resume it"
+                )
+            return RunState.model_validate(fields)
+        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise ScabscanError(f"{self.path}: {NOT_A_CHECKPOINT}") from error
 
     def weights(self, part: str) -> dict[str, torch.Tensor]:
         prefix = f"{part}."
@@ -65,10 +70,14 @@ class Checkpoint:
             tensors |= {f"optimiser.{index}.{k}": torch.as_tensor(v) for k, v in moments.items()}
         with atomic_path(self.path) as scratch:
             packed = {key: tensor.contiguous() for key, tensor in tensors.items()}
-            save_file(packed, scratch, {METADATA_KEY: state.model_dump_json()})
+            # `save_file` would report a full disk as an error of its own kind.
+            scratch.write_bytes(save(packed, {METADATA_KEY: state.model_dump_json()}))
 
     def restore(self, modules: nn.Module, optimiser: torch.optim.Optimizer) -> None:
-        modules.load_state_dict(self.weights("modules"))
+        try:
+            modules.load_state_dict(self.weights("modules"))
+        except RuntimeError as error:
+            raise ScabscanError(f"{self.path}: {NOT_A_CHECKPOINT}") from error
         moments: dict[int, dict[str, torch.Tensor]] = {}
         for key, tensor in self.weights("optimiser").items():
             index, name = key.split(".", 1)

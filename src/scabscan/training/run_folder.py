@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from scabscan.errors import ScabscanError
-from scabscan.files import atomic_path
+from scabscan.files import atomic_path, require_writable
 from scabscan.inference.spec import ModelSpec
 from scabscan.networks.detector import Detector
 from scabscan.training.checkpoint import Checkpoint, RunState
@@ -26,6 +26,7 @@ class RunFolder:
 
     def resume(self, recipe: Recipe) -> RunState | None:
         """The saved state of this same run, or None if the folder is free for a new one."""
+        require_writable(self.path)
         if not self.checkpoint.path.exists():
             for file in (self.model, self.history, self.settings, self.curves):
                 if file.exists():
