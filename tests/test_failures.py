@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import re
 import shutil
 import sys
 from contextlib import contextmanager
@@ -154,7 +155,7 @@ def test_a_read_only_home_does_no_harm_and_locked_folders_hide_nothing(unprivile
     [
         (lambda model: b"", "damaged"),
         (lambda model: model[: len(model) // 2], "damaged"),
-        (lambda model: model.replace(b'{"format":1', b'{"format":9'), "newer scabscan"),
+        (lambda model: re.sub(rb'{"format":\d', b'{"format":9', model), "newer scabscan"),
     ],
 )
 def test_a_damaged_or_newer_model(capsys, start, spoil, cause):
