@@ -12,6 +12,7 @@ from PIL import Image
 from PIL.ImageFile import ImageFile
 
 from scabscan.errors import ScabscanError
+from scabscan.photos.heic import has_sound_items
 
 MAX_JPEG_PIXELS = 260_000_000
 MAX_WHOLE_PIXELS = 65_000_000
@@ -22,6 +23,7 @@ SUFFIXES = frozenset(
     | {".png", ".webp", ".tif", ".tiff", ".bmp"}
 )
 GREYSCALE = "the photo is greyscale, and disease is judged by colour"
+_DAMAGED = "the file is truncated or damaged"
 
 # `Image.open` would refuse a 200 MP phone photo unless its process-wide limit were changed.
 _READERS = {
@@ -65,6 +67,8 @@ def _read_header(stream: BinaryIO) -> ImageFile:
     reader = next((name for start, name in _READERS.items() if re.match(start, head, re.S)), None)
     if reader is None:
         raise UnreadablePhoto("not a JPEG, HEIC, PNG, WebP, TIFF or BMP photo")
+    if reader.startswith("pi_heif") and not has_sound_items(head + stream.read()):
+        raise UnreadablePhoto(_DAMAGED)
     stream.seek(0)
     image: ImageFile = pkgutil.resolve_name(reader)(stream)
     progressive = "progressive" in image.info
@@ -89,4 +93,4 @@ def _cause(error: Exception) -> str:
         return f"too large: the limit is {MAX_WHOLE_PIXELS // 10**6} megapixels"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
-    return "the file is truncated or damaged"
+    return _DAMAGED
