@@ -7,7 +7,16 @@ from collections.abc import Iterable
 from scabscan.classes import DISEASED, EAR, HEALTHY, RIPE
 
 _WORDS = (EAR, HEALTHY, DISEASED, RIPE)
-_LEVEL = re.compile(r"level[\s_-]*(\d+)|(\d+)\s*级")
+_LEVEL = re.compile(r"level[\s_-]*(\d{1,9})|(\d{1,9})\s*级")
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+"""Control characters, and those that UTF-8 or XML cannot hold."""
+
+
+def printable(name: str) -> str:
+    """`name` without outer spaces, if every label format and model file can hold it."""
+    if match := UNPRINTABLE.search(name.strip()):
+        raise ValueError(f"{name[:60]!r} holds the unprintable character {match[0]!r}")
+    return name.strip()
 
 
 def level_of(name: str) -> int | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 from yaml import YAMLError
 
+from scabscan.datasets.class_names import UNPRINTABLE
 from scabscan.photos import UnreadablePhoto
 
 
@@ -27,10 +28,10 @@ class Problems:
     warnings: list[Problem] = field(default_factory=list)
 
     def error(self, file: Path, cause: str) -> None:
-        self.errors.append(Problem(file, cause))
+        self.errors.append(Problem(file, _escaped(cause)))
 
     def warn(self, file: Path, cause: str) -> None:
-        self.warnings.append(Problem(file, cause))
+        self.warnings.append(Problem(file, _escaped(cause)))
 
     @contextmanager
     def reading(self, file: Path, place: str = "") -> Iterator[None]:
@@ -46,6 +47,14 @@ class Problems:
         except UnicodeError:
             self.error(file, "the text is not UTF-8; save the file as UTF-8")
         except OSError as error:
-            self.error(file, error.strerror or str(error))
+            other = "" if error.filename in (None, str(file)) else f"{error.filename}: "
+            self.error(file, other + (error.strerror or str(error)))
+        except RecursionError:
+            self.error(file, f"{place}nested too deeply")
         except (ValueError, YAMLError) as error:
             self.error(file, place + " ".join(str(error).split()))
+
+
+def _escaped(cause: str) -> str:
+    """Causes quote the file, and a terminal would act on its control characters."""
+    return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], cause)

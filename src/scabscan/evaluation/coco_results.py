@@ -5,21 +5,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from scabscan.classes import LEVELS, SYMPTOM_FREE, SYMPTOMATIC
 from scabscan.datasets.class_names import canonical_name
 from scabscan.datasets.formats.coco import Record
+from scabscan.datasets.formats.drafts import MAX_COORDINATE
 from scabscan.datasets.labels import LabelledPhoto
 from scabscan.errors import ScabscanError, describe
 from scabscan.evaluation.cases import Case
 from scabscan.results import Ear
 
-Length = Annotated[FiniteFloat, Field(ge=0)]
+Pixel = Annotated[FiniteFloat, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+Length = Annotated[FiniteFloat, Field(ge=0, le=MAX_COORDINATE)]
+Id = Annotated[int | str, AfterValidator(str)]
+"""1, 1.0 and "1" are one id, as they are to the label reader."""
 
 
 class _Entry(Record):
-    id: str
+    id: Id
     name: str = ""
 
 
@@ -29,9 +33,9 @@ class _Ids(BaseModel):
 
 
 class _Detection(Record):
-    image_id: str
-    category_id: str
-    bbox: tuple[FiniteFloat, FiniteFloat, Length, Length]
+    image_id: Id
+    category_id: Id
+    bbox: tuple[Pixel, Pixel, Length, Length]
     score: FiniteFloat
 
 
@@ -46,14 +50,15 @@ def read_results(
         )
     ids = _read(labels, _Ids, "COCO labels")
     names = {category.id: canonical_name(category.name) for category in ids.categories}
-    found: dict[str, list[Ear]] = {image.id: [] for image in ids.images}
+    found: dict[Id, list[Ear]] = {image.id: [] for image in ids.images}
     for index, entry in enumerate(_read(file, list[_Detection], "a list of COCO results")):
         for kind, key, known in (
             ("image", entry.image_id, found),
             ("category", entry.category_id, names),
         ):
             if key not in known:
-                raise ScabscanError(f"{file}: result {index}: {labels} has no {kind} with id {key}")
+                cause = f"{labels} has no {kind} with id {repr(key)[1:-1]}"
+                raise ScabscanError(f"{file}: result {index}: {cause}")
         (x, y, width, height), name = entry.bbox, names[entry.category_id]
         found[entry.image_id].append(
             Ear(
@@ -70,6 +75,8 @@ def read_results(
 def _read(file: Path, shape: Any, what: str) -> Any:
     try:
         return TypeAdapter(shape).validate_json(file.read_bytes().removeprefix(codecs.BOM_UTF8))
+    except OSError as error:
+        raise ScabscanError(f"{file}: {error.strerror}") from error
     except ValidationError as error:
         first = describe(error).partition("; ")[0]
         raise ScabscanError(f"{file}: not {what}: {first}") from error

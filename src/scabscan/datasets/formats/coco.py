@@ -6,15 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from scabscan.datasets.choices import Frame
+from scabscan.datasets.class_names import printable
 from scabscan.datasets.formats.drafts import Draft, Found, Mark, marks_of
 from scabscan.datasets.formats.folder import Folder, portable_path, split_named
 from scabscan.datasets.labels import Dataset, LabelledPhoto
 from scabscan.files import atomic_path
+
+Name = Annotated[str, AfterValidator(printable)]
 
 
 class Record(BaseModel):
@@ -29,8 +32,8 @@ class Attributes(Record):
 
 class _Category(Record):
     id: int | str
-    name: str
-    supercategory: str | None = None
+    name: Name
+    supercategory: Name | None = None
 
 
 class _Image(Record):
@@ -38,7 +41,7 @@ class _Image(Record):
     file_name: str
     width: float | None = None
     height: float | None = None
-    group: str | None = None
+    group: Name | None = None
     frame: Frame | None = None
 
 

@@ -10,6 +10,9 @@ from scabscan.datasets.choices import Frame
 from scabscan.datasets.labels import LabelledPhoto
 from scabscan.datasets.problems import Problems
 
+MAX_COORDINATE = 1e9
+"""Far beyond any photo, and small enough that no area overflows."""
+
 
 class Mark(NamedTuple):
     place: str
@@ -43,6 +46,9 @@ class Found:
 
 
 def bounds(xs: Sequence[float], ys: Sequence[float]) -> tuple[float, float, float, float]:
+    # `min` and `max` would pass over a NaN.
+    if any(map(math.isnan, (*xs, *ys))):
+        return math.nan, math.nan, math.nan, math.nan
     return min(xs), min(ys), max(xs), max(ys)
 
 

@@ -30,7 +30,8 @@ def portable_path(text: str) -> Path:
 
 
 def read_lines(file: Path) -> list[str]:
-    return [line.strip() for line in file.read_text(encoding="utf-8-sig").splitlines()]
+    # `splitlines` also breaks at form feeds and the like, which would renumber the classes.
+    return [line.strip() for line in file.read_text(encoding="utf-8-sig").split("\n")]
 
 
 class Folder:

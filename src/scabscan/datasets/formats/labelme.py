@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from scabscan.datasets.choices import Frame
-from scabscan.datasets.formats.coco import Attributes, Record
+from scabscan.datasets.formats.coco import Attributes, Name, Record
 from scabscan.datasets.formats.drafts import Draft, Found, Mark, bounds, marks_of
 from scabscan.datasets.formats.folder import Folder
 from scabscan.datasets.labels import Dataset
@@ -17,7 +17,7 @@ _LAYOUT_VERSION = "5.0.1"
 
 
 class _Shape(Record):
-    label: str
+    label: Name
     points: list[tuple[float, float]] = Field(min_length=1)
     shape_type: str | None = None
     difficult: bool | None = None
@@ -29,7 +29,7 @@ class _Document(Record):
     imagePath: str | None = None
     imageWidth: float | None = None
     imageHeight: float | None = None
-    group: str | None = None
+    group: Name | None = None
 
 
 def read(folder: Folder) -> Found:

@@ -6,7 +6,7 @@ import numpy as np
 
 from scabscan.datasets.choices import Frame
 from scabscan.datasets.class_names import canonical_name
-from scabscan.datasets.formats.drafts import Draft, Mark
+from scabscan.datasets.formats.drafts import MAX_COORDINATE, Draft, Mark
 from scabscan.datasets.labels import LabelledPhoto
 from scabscan.datasets.problems import Problems
 from scabscan.geometry import areas, clip_boxes
@@ -66,6 +66,8 @@ def _fault(mark: Mark) -> str | None:
     x1, y1, x2, y2 = mark.box
     if not math.isfinite(x1 + y1 + x2 + y2):
         return "a coordinate is not a finite number"
+    if max(map(abs, mark.box)) > MAX_COORDINATE:
+        return "the box lies outside any photo"
     if x2 < x1 or y2 < y1:
         return "the box has a negative width or height"
     if not (mark.ignore or mark.label.strip()):

@@ -5,7 +5,8 @@ from pathlib import Path
 import yaml
 from pydantic import AliasChoices, Field
 
-from scabscan.datasets.formats.coco import Record
+from scabscan.datasets.class_names import printable
+from scabscan.datasets.formats.coco import Name, Record
 from scabscan.datasets.formats.drafts import Draft, Found, Mark, bounds
 from scabscan.datasets.formats.folder import Folder, portable_path, read_lines
 from scabscan.datasets.labels import SPLITS, Dataset
@@ -15,8 +16,16 @@ from scabscan.photos import find_photos
 _NAME_FILES = ("classes.txt", "obj.names")
 
 
+class _TextLoader(yaml.SafeLoader):
+    """Keeps values as typed. YAML would make the class 010 an 8, and the class `no` false."""
+
+
+for _tag in ("bool", "int", "float", "timestamp"):
+    _TextLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
+
+
 class _Config(Record):
-    names: dict[int, str]
+    names: dict[int, Name]
     path: str | None = None
     train: str | list[str] | None = None
     val: str | list[str] | None = Field(None, validation_alias=AliasChoices("val", "valid"))
@@ -28,7 +37,7 @@ def read(folder: Folder) -> Found:
     configs = {}
     for file in folder.files(".yaml", ".yml"):
         with found.problems.reading(file), file.open("rb") as stream:
-            content = yaml.safe_load(stream)
+            content = yaml.load(stream, _TextLoader)
             if isinstance(content, dict) and "names" in content:
                 if isinstance(content["names"], list):
                     content["names"] = dict(enumerate(content["names"]))
@@ -39,7 +48,8 @@ def read(folder: Folder) -> Found:
     elif configs:
         ((file, config),) = configs.items()
         if any(getattr(config, split) for split in SPLITS):
-            _read_splits(file, config, found)
+            with found.problems.reading(file):
+                _read_splits(file, config, found)
         else:
             _read_loose(Folder(file.parent), config.names, found)
     elif not found.problems.errors:
@@ -117,7 +127,7 @@ def _read_loose(folder: Folder, names: dict[int, str] | None, found: Found) -> N
         if names is None and file.name in _NAME_FILES:
             with found.problems.reading(file):
                 name_lists[file.parent] = {
-                    n: name for n, name in enumerate(read_lines(file)) if name
+                    n: printable(name) for n, name in enumerate(read_lines(file)) if name
                 }
     if found.problems.errors:
         return
