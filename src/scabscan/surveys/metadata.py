@@ -10,8 +10,10 @@ from typing import Any, TypeVar
 from PIL.ExifTags import GPS, IFD, Base
 from pydantic import BaseModel
 
+from scabscan.datasets.class_names import printable
 from scabscan.photos import UnreadablePhoto, open_photo
 from scabscan.surveys.batch import digest_of
+from scabscan.surveys.sheets.values import YEARS
 
 Value = TypeVar("Value")
 
@@ -50,9 +52,10 @@ def _unless_damaged(read: Callable[[Any], Value], tag: object) -> Value | None:
         return None
 
 
-def _date(stamp: str) -> dt.date:
+def _date(stamp: str) -> dt.date | None:
     """The camera's own calendar day: no time zone is applied."""
-    return dt.date.fromisoformat(stamp[:10].replace(":", "-"))
+    date = dt.date.fromisoformat(stamp[:10].replace(":", "-"))
+    return date if date.year in YEARS else None
 
 
 def _position(gps: dict[int, Any]) -> tuple[float, float] | None:
@@ -73,4 +76,5 @@ def _field_book_plot(comment: str | bytes) -> str | None:
     # Pillow reads a text tag as Latin-1. Bytes may start with the name of a character set.
     content = comment.encode("latin-1") if isinstance(comment, str) else comment
     document = json.loads(content[content.index(b"{") :].rstrip(b"\0"))
-    return str(document["observation_unit"]["observation_unit_db_id"] or "").strip() or None
+    plot = document["observation_unit"]["observation_unit_db_id"]
+    return (printable(str(plot)) or None) if plot and type(plot) in (str, int) else None

@@ -124,6 +124,7 @@ def _name_plots(places: list[Place], sheet: Sheet) -> dict[str, str]:
             words, folder = own.split("_"), f"_{place.file.parent.name}"
             # Field Book keeps photos in a folder named after their trait.
             own = own.removesuffix(folder) if own.endswith(folder) else "_".join(words[:-trait])
+            own = own or place.plot  # A name that starts with _ would leave no plot.
             others = ["_".join(words[:end]) for end in range(len(words) - 1, 0, -1)]
         elif place.plot_from == "folder":
             parts = own.split("/")

@@ -2,15 +2,22 @@
 
 import csv
 import datetime as dt
+import re
 from collections.abc import Iterator, Set
 from io import StringIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scabscan.errors import ScabscanError
 from scabscan.surveys.sheets.names import header_key
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
 WORKBOOKS = {".xlsx", ".xlsm", ".xls"}
 MOST_TITLE_ROWS = 30
+MOST_CELLS = 20_000_000
+_GAP = re.compile(r"[\s\x00-\x1f\x7f]+")
 Lines = list[tuple[int, list[str]]]
 """Rows, each with the number that a spreadsheet shows beside it."""
 
@@ -41,7 +48,7 @@ def _header_at(rows: list[list[str]], keys: Set[str]) -> int | None:
 
 
 def _from_header(rows: list[list[str]], header: int) -> Lines:
-    tidied = ([" ".join(cell.split()) for cell in row] for row in rows[header:])
+    tidied = ([cell and _GAP.sub(" ", cell).strip() for cell in row] for row in rows[header:])
     return [(number, row) for number, row in enumerate(tidied, header + 1) if any(row)]
 
 
@@ -75,13 +82,29 @@ def _tabs(path: Path, keys: Set[str]) -> Iterator[tuple[str, Lines]]:
     except CalamineError as error:
         raise ScabscanError(f"{path}: not a readable workbook: {error}") from error
     for tab in tabs:
-        rows = [list(map(_text, row)) for row in tab.to_python(skip_empty_area=False)]
+        rows = _rows(path, tab)
         # A variety merged over its replicates belongs to each of them.
         for (top, left), (bottom, _) in tab.merged_cell_ranges:
             for row in rows[top + 1 : bottom + 1]:
                 row[left : left + 1] = rows[top][left : left + 1]
         if (header := _header_at(rows[:MOST_TITLE_ROWS], keys)) is not None:
             yield tab.name, _from_header(rows, header)
+
+
+def _rows(path: Path, tab: "CalamineSheet") -> list[list[str]]:
+    where = f"{path}: the tab {tab.name!r}"
+    height, width = (last + 1 for last in tab.end or (0, 0))
+    if height * width > MOST_CELLS:
+        raise ScabscanError(
+            f"{where} reaches row {height} and column {width}; delete the cells beyond its table"
+        )
+    try:
+        return [list(map(_text, row)) for row in tab.to_python(skip_empty_area=False)]
+    except BaseException as error:
+        # A panic in Rust is not an Exception, and its class cannot be imported.
+        if type(error).__name__ not in ("OverflowError", "PanicException"):
+            raise
+        raise ScabscanError(f"{where} has a number too large for its time format") from error
 
 
 def _text(cell: object) -> str:

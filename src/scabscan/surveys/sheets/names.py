@@ -27,12 +27,13 @@ def fold(text: str) -> str:
 
 def header_key(header: str) -> str:
     """`Plot No.`, `plot_no` and `Plot no (2026)` are one header."""
-    return re.sub(r"(?<=.)[(\[].*[)\]]|[\W_]", "", fold(header))
+    # The pattern takes quadratic time, and any cell near the top is tried as a header.
+    return re.sub(r"(?<=.)[(\[].*[)\]]|[\W_]", "", fold(header)[:500])
 
 
 def plot_key(plot: str) -> str:
     """Spreadsheets turn plot 007 into 7, and data frames into 7.0."""
-    number = re.fullmatch(r"0*(\d+)(?:\.0)?", fold(plot))
+    number = re.fullmatch(r"0*(0|[^\D0]\d*)(?:\.0)?", fold(plot))
     return number[1] if number else fold(plot)
 
 

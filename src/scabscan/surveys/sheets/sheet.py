@@ -2,6 +2,7 @@
 
 import datetime as dt
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -145,9 +146,9 @@ def read_sheet(path: Path, settings: Settings) -> Sheet:
 
 def _roles(path: Path, header: list[str], spellings: dict[Role, list[str]]) -> dict[Role, int]:
     """The column of each thing that scabscan understands."""
-    folded, keys = list(map(fold, header)), list(map(header_key, header))
+    folded, keys = Counter(map(fold, header)), list(map(header_key, header))
     for name in header:
-        if name and folded.count(fold(name)) > 1:
+        if name and folded[fold(name)] > 1:
             raise ScabscanError(f"{path}: two columns are headed {name!r}; rename one")
     roles = {}
     for role, names in spellings.items():

@@ -4,12 +4,15 @@ import datetime as dt
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import pairwise
 from typing import get_args
 
 from scabscan.surveys.settings import DateOrder
 from scabscan.surveys.sheets.names import fold
 
 BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "—", ".", "?", "/", "无"}
+YEARS = range(1971, 2100)
+"""Others are slips, or come from a clock that was never set."""
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _EXCEL_EPOCH = dt.date(1899, 12, 30)
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "x", "是"), True) | dict.fromkeys(
@@ -20,7 +23,7 @@ _ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "x", "是"), True) | dict.fro
 def date_readings(text: str) -> dict[DateOrder, dt.date]:
     """The date that `text` is under each order of day, month and year that fits it."""
     orders: tuple[DateOrder, ...] = get_args(DateOrder)
-    text = re.sub(r"[t ,]+\d{1,2}:\d\d(?!:\d\d\d).*", "", fold(text))
+    text = re.sub(r"[t ,]{1,9}\d{1,2}:\d\d(?!:\d\d\d).*", "", fold(text))
     if serial := re.fullmatch(r"([3-6]\d{4})([.,]\d+)?", text):
         return dict.fromkeys(orders, _EXCEL_EPOCH + dt.timedelta(int(serial[1])))
     parts = re.findall(
@@ -29,12 +32,12 @@ def date_readings(text: str) -> dict[DateOrder, dt.date]:
     named = any(part in _MONTHS for part in parts)
     readings = {}
     for order in orders:
-        with suppress(ValueError):
+        with suppress(ValueError, OverflowError):
             part = dict(zip(order, parts, strict=True))
             month = _MONTHS.index(part["m"]) + 1 if named else int(part["m"])
             year = int(part["y"]) + (2000 if len(part["y"]) == 2 else 0)
             # 12-May-26 is how Excel writes the twelfth; nobody means 2012 by it.
-            if 1970 < year < 2100 and not (named and order == "ymd" and len(part["y"]) == 2):
+            if year in YEARS and not (named and order == "ymd" and len(part["y"]) == 2):
                 readings[order] = dt.date(year, month, int(part["d"]))
     if not readings:
         raise ValueError("is not a date; write it as 2026-05-31")
@@ -72,9 +75,14 @@ def parse_degrees(text: str, hemispheres: str, limit: int) -> float:
     text = fold(text.replace("º", "°")).replace(",", ".").replace("\N{MINUS SIGN}", "-")
     marks = "[ °'\"\N{PRIME}\N{RIGHT SINGLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}]"
     if re.fullmatch(rf"[-+]?{side} ?{number}({marks}+{number}){{0,2}}{marks}*{side}", text):
-        degrees = sum(float(part) / 60**n for n, part in enumerate(re.findall(number, text)))
-        if degrees <= limit:
-            return -degrees if text[0] == "-" or hemispheres[1] in text else degrees
+        parts = [float(part) for part in re.findall(number, text)]
+        degrees = sum(part / 60**n for n, part in enumerate(parts))
+        # "32.5 118.8" is two coordinates in one cell, not degrees and minutes.
+        sexagesimal = all(a.is_integer() and b <= 60 for a, b in pairwise(parts) if b)
+        negative = text[0] == "-" or hemispheres[1] in text
+        both_sides = negative and hemispheres[0] in re.sub(number, "", text)
+        if degrees <= limit and sexagesimal and not both_sides:
+            return -degrees if negative else degrees
     raise ValueError(f"is not degrees from -{limit} to {limit}")
 
 
