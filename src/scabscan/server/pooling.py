@@ -3,24 +3,34 @@
 from itertools import pairwise
 from typing import Annotated, Self
 
-from pydantic import BaseModel, Field, field_validator, model_validator
+from pydantic import BaseModel, Field, StrictBool, field_validator, model_validator
 
 from scabscan.results import RESULT_FORMAT, Ear, Method, Status, Summary
 from scabscan.standards import EPIDEMIC_LIMITS, LEVEL_MEANINGS
 from scabscan.surveys.summary import pool, summarise
 
 MOST_PHOTOS = 1000
-Percent = Annotated[float, Field(ge=0, le=100)]
-Pixel = Annotated[float, Field(allow_inf_nan=False)]
+# Strict, or `true` would pass for level 1 and "0" for healthy, against the OpenAPI document.
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+Percent = Annotated[Number, Field(ge=0, le=100)]
 
 
 class ReviewedEar(Ear):
     """`diseased` null means "cannot tell": the ear is left out of the counts."""
 
-    box: tuple[Pixel, Pixel, Pixel, Pixel]
-    score: float = Field(1, ge=0, le=1)
+    box: tuple[Number, Number, Number, Number]
+    score: Number = Field(1, ge=0, le=1)
+    diseased: StrictBool | None = None
     severity: Percent | None = None
     level: int | None = Field(None, ge=0, lt=len(LEVEL_MEANINGS))
+
+    @field_validator("level", mode="before")
+    @classmethod
+    def _is_a_number(cls, level: object) -> object:
+        """A strict int would also refuse 2.0, which is an integer in JSON."""
+        if isinstance(level, bool | str):
+            raise ValueError("must be a number")
+        return level
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:
@@ -40,13 +50,17 @@ class ReviewedPhoto(BaseModel):
 class EarlierMethod(Method):
     """The `method` of the results that are pooled."""
 
+    min_score: Number
+    diseased_above: Number
     false_alarm_rate: Percent | None
-    epidemic_limits: tuple[Percent, ...]
+    epidemic_limits: tuple[Percent, ...] = Field(
+        min_length=len(EPIDEMIC_LIMITS), max_length=len(EPIDEMIC_LIMITS)
+    )
 
     @field_validator("epidemic_limits")
     @classmethod
     def _rise(cls, limits: tuple[float, ...]) -> tuple[float, ...]:
-        if len(limits) != len(EPIDEMIC_LIMITS) or any(a >= b for a, b in pairwise(limits)):
+        if any(a >= b for a, b in pairwise(limits)):
             raise ValueError(f"must be {len(EPIDEMIC_LIMITS)} rising percentages")
         return limits
 

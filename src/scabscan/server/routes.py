@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse
+from fastapi.responses import Response
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
@@ -54,11 +54,17 @@ def api_routes(settings: Settings) -> APIRouter:
             name=job,
             summary=RATING_SUMMARIES[job],
             dependencies=TOKEN,
-            openapi_extra=uploads.OPENAPI,
+            openapi_extra=uploads.openapi(settings.limits.files),
         )
         async def rate(
             request: Request,
-            model: Annotated[str | None, Query(description="A shipped model's name.")] = None,
+            model: Annotated[
+                str | None,
+                Query(
+                    description="A shipped model's name.",
+                    json_schema_extra={"enum": [*shipped_models()]},
+                ),
+            ] = None,
             min_score: Annotated[
                 float | None,
                 Query(ge=LOWEST_MIN_SCORE, le=1, description="Keep ears that score at least this."),
@@ -93,8 +99,10 @@ def api_routes(settings: Settings) -> APIRouter:
         return Health(token_required=needed, limits=settings.limits)
 
     @router.get("/encyclopedia", summary="Illustrated articles on the disease")
-    async def encyclopedia(lang: Literal["en", "zh"] = "en") -> FileResponse:
+    def encyclopedia(lang: Literal["en", "zh"] = "en") -> Response:
         """Each article's `image` is a path from the server's root."""
-        return FileResponse(WEB / "encyclopedia" / f"{lang}.json")
+        # A FileResponse would answer a Range header with broken JSON or a plain-text error.
+        articles = (WEB / "encyclopedia" / f"{lang}.json").read_bytes()
+        return Response(articles, media_type="application/json")
 
     return router

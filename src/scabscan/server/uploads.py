@@ -10,26 +10,21 @@ from starlette.requests import Request
 
 FIELD = "photos"
 MOST_TEXT_FIELDS = 20
-OPENAPI = {
-    "requestBody": {
-        "required": True,
-        "content": {
-            "multipart/form-data": {
-                "schema": {
-                    "type": "object",
-                    "required": [FIELD],
-                    "properties": {
-                        FIELD: {"type": "array", "items": {"type": "string", "format": "binary"}}
-                    },
-                }
-            }
-        },
-    }
-}
+
+
+def openapi(most: int) -> dict[str, object]:
+    file = {"type": "string", "format": "binary"}
+    files = {"type": "array", "minItems": 1, "maxItems": most, "items": file}
+    form = {"type": "object", "required": [FIELD], "properties": {FIELD: files}}
+    return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": form}}}}
 
 
 class _InMemoryParser(MultiPartParser):
     spool_max_size = 0  # Never roll over to a temporary file.
+    complete = False
+
+    def on_end(self) -> None:
+        self.complete = True
 
 
 @asynccontextmanager
@@ -45,6 +40,9 @@ async def uploaded_photos(request: Request, most: int) -> AsyncIterator[list[Upl
         status = 413 if error.message.startswith("Too many") else 400
         raise HTTPException(status, error.message) from error
     try:
+        # The parser accepts a body that stops early, and the field would lose photos unnoticed.
+        if not parser.complete:
+            raise HTTPException(400, "the upload ends before its closing boundary")
         photos = [part for part in form.getlist(FIELD) if isinstance(part, UploadFile)]
         if not photos:
             raise HTTPException(422, f"no file in the field `{FIELD}`")
