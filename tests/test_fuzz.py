@@ -1,0 +1,155 @@
+"""A short, seeded share of scripts/fuzz.py, and a case for each kind of fault that it guards."""
+
+import json
+import time
+from contextlib import suppress
+from io import BytesIO
+from itertools import islice
+
+import pytest
+from fuzzing.targets import TARGETS
+from fuzzing.trial import damaged, fault
+from season_fakes import photo
+from test_photos import HEIC
+from xlsxwriter import Workbook
+
+from scabscan import ScabscanError
+from scabscan.datasets.formats import load_dataset
+from scabscan.evaluation.coco_results import read_results
+from scabscan.photos import UnreadablePhoto, open_photo
+from scabscan.surveys.metadata import Facts, read_facts
+from scabscan.surveys.placing import lay_out
+from scabscan.surveys.settings import Settings
+from scabscan.surveys.sheets import Sheet, read_sheet
+from scabscan.surveys.sheets.values import date_readings, parse_degrees
+
+DEEP = "[" * 5000 + "]" * 5000
+ONLY_IN_THE_SCRIPT = {"settings", "store", "recipes", "model_spec"}
+
+
+@pytest.mark.parametrize("name", sorted(TARGETS.keys() - ONLY_IN_THE_SCRIPT))
+def test_damage_gives_a_message_or_sound_data(tmp_path, name):
+    files, read = TARGETS[name](tmp_path)
+    for file in files:
+        read(file)
+    for file, content in islice(damaged(files, seed=0), 150):
+        assert fault(read, file, content, tmp_path) is None, (file.name, content[:2000])
+
+
+def changed(folder, target, name, old, new):
+    """The target's dataset, with one change to one file."""
+    (file,) = (file for file in TARGETS[target](folder)[0] if file.name == name)
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new, 1))
+    return folder / "labels"
+
+
+@pytest.mark.parametrize(
+    ("target", "name", "old", "new", "cause"),
+    [
+        ("coco", "val.json", "{}", DEEP, "nested too deeply"),
+        ("yolo", "data.yaml", "[val.txt]", DEEP[4400:-4400], "nested too deeply"),
+        ("yolo", "data.yaml", "val.txt", "x" * 300, "File name too long"),
+        ("yolo", "b.txt", "0.5 0.2", "nan 0.2", "not a finite number"),
+        ("labelme", "a.json", "12.0", "NaN", "not a finite number"),
+        ("labelme", "a.json", "12.0", "1e308", "outside any photo"),
+        ("voc", "a.xml", "<xmin>", "<xmin>9</xmin><xmin>", "more than one value"),
+        ("coco", "val.json", "healthy", r"a\u0001", "unprintable"),
+        ("labelme", "a.json", "east", r"\ud800", "group"),
+        ("darknet", "classes.txt", "healthy", "hea\flthy", "unprintable"),
+        ("coco", "val.json", '"image_id": 1', r'"image_id": "\u001b[2J"', r"id \\x1b\[2J"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_damaged_labels_name_their_file_and_cause(tmp_path, target, name, old, new, cause):
+    with pytest.raises(ScabscanError, match=f"{name}: .*{cause}"):
+        load_dataset(changed(tmp_path, target, name, old, new))
+
+
+@pytest.mark.parametrize(
+    "name", ["010", "1.10", "no", "2026-02-30", "Level_" + "9" * 5000], ids=len
+)
+def test_a_class_name_in_yaml_is_read_as_typed(tmp_path, name):
+    assert name in load_dataset(changed(tmp_path, "yolo", "data.yaml", "healthy", name)).classes
+
+
+def test_coco_results_take_whole_floats_as_ids_and_refuse_what_they_cannot_use(tmp_path):
+    (results, truth), _ = TARGETS["coco_results"](tmp_path)
+    photos = load_dataset(truth).photos
+    found = {"image_id": 1.0, "category_id": "2", "bbox": [1, 2, 3, 4], "score": 0.5}
+    results.write_text(json.dumps([found]))
+    assert read_results(results, truth, photos, 0.3)[0].reported[0].label == "Level_2"
+    results.write_text(json.dumps([found | {"bbox": [1e308, 0, 1e308, 1]}]))
+    for file in (results, tmp_path / "missing.json"):
+        with pytest.raises(ScabscanError, match=file.name):
+            read_results(file, truth, photos, 0.3)
+
+
+@pytest.mark.parametrize("text", ["32.5 118.8", "32.5, 18.8", "32 75", "32 30 99", "-32N", "N32S"])
+def test_what_is_not_one_coordinate_is_not_added_up_to_one(text):
+    with pytest.raises(ValueError, match="is not degrees"):
+        parse_degrees(text, "ns", 90)
+
+
+def test_a_huge_day_is_not_a_date():
+    with pytest.raises(ValueError, match="is not a date"):
+        date_readings(f"2026-05-{'9' * 25}")
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["(" * 100_000 + ",", "0" * 100_000 + "x,", "1," + "t" * 100_000],
+    ids=["brackets", "zeros", "letters"],
+)
+def test_a_long_cell_is_read_in_linear_time(tmp_path, row):
+    (file := tmp_path / "plots.csv").write_text(f"plot,date\n{row}\n")
+    start = time.process_time()
+    with suppress(ScabscanError):
+        read_sheet(file, Settings())
+    assert time.process_time() - start < 1
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "cause"),
+    [("XFD1048576", 1, "reaches row 1048576"), ("A1", 1e10, "too large"), ("A1", -1e300, "large")],
+)
+def test_a_workbook_that_cannot_be_held_names_its_tab(tmp_path, cell, value, cause):
+    with Workbook(file := tmp_path / "plots.xlsx") as book:
+        book.add_worksheet().write_column("A1", ["plot", 1])
+        book.add_worksheet("notes").write(cell, value, book.add_format({"num_format": "[h]:mm"}))
+    with pytest.raises(ScabscanError, match=f"plots.xlsx: the tab 'notes' .*{cause}"):
+        read_sheet(file, Settings())
+
+
+@pytest.mark.parametrize(
+    ("plot", "read"), [(7, "7"), (" 北 ", "北"), ("\ud800", None), ("a\0", None), ([7], None)]
+)
+def test_a_field_book_plot_is_a_name_or_absent(tmp_path, plot, read):
+    comment = json.dumps({"observation_unit": {"observation_unit_db_id": plot}}).encode()
+    assert read_facts(photo(tmp_path / "a.jpg", comment=comment)).plot == read
+
+
+@pytest.mark.parametrize("date", ["0001-01-01", "1970-01-01", "9999-12-31"])
+def test_an_impossible_exif_date_is_absent(tmp_path, date):
+    assert read_facts(photo(tmp_path / "a.jpg", date=date)).taken is None
+
+
+def test_a_file_name_never_gives_an_empty_plot(tmp_path):
+    file = tmp_path / "_east_scab_2026-05-14-10-00-00.jpg"
+    assert lay_out([(file, Facts())], tmp_path, Sheet()).places[0].plot == "_east_scab"
+
+
+def with_item(item):
+    """The HEIC photo with another item in place of its EXIF, and sizes and offsets to match."""
+    data = bytearray(HEIC.replace(b"Exif\0", item, 1))
+    sizes = [data.find(b"meta") - 4, data.find(b"iinf") - 4, data.rfind(b"infe") - 4]
+    for at in [*sizes, data.find(b"\0\0\x01\xc5"), data.find(b"\0\0\x02\x79")]:
+        data[at : at + 4] = (int.from_bytes(data[at : at + 4]) + len(item) - 5).to_bytes(4)
+    return BytesIO(data)
+
+
+def test_a_heic_item_that_would_crash_the_decoder_is_refused():
+    assert open_photo(with_item("mime北\0application/rdf+xml\0\0".encode())).width == 96
+    for item in (b"\xffxif\0", b"mime\0application/\xff\0\0"):
+        with pytest.raises(UnreadablePhoto, match="damaged"):
+            open_photo(with_item(item))
