@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import onnx
 import pytest
@@ -9,6 +11,7 @@ from scabscan.inference.spec import METADATA_KEY, MODEL_FORMAT, ModelSpec
 from scabscan.networks.registry import build_network
 from scabscan.training.deployed import Deployed
 from scabscan.training.export import read_model, write_model
+from scabscan.training.loading import load_network
 
 
 @pytest.fixture(scope="module", params=["ebs-yolo", "gseyolox", "scabnet"])
@@ -77,3 +80,26 @@ def test_damaged_and_newer_files_are_refused_by_name(exported, read, tmp_path):
     onnx.save(model, tmp_path / "new.onnx")
     with pytest.raises(ScabscanError, match=r"new\.onnx: made by a newer scabscan"):
         read(tmp_path / "new.onnx")
+
+
+@pytest.mark.parametrize("exported", ["scabnet"], indirect=True)
+@pytest.mark.parametrize("read", [Model, read_model])
+def test_one_wrong_bit_in_the_weights_is_noticed(exported, read, tmp_path):
+    content = bytearray(exported[2].read_bytes())
+    content[len(content) // 2] ^= 1
+    (tmp_path / "bad.onnx").write_bytes(content)
+    with pytest.raises(ScabscanError, match=r"bad\.onnx: damaged or altered"):
+        read(tmp_path / "bad.onnx")
+
+
+def test_a_format_1_scabnet_keeps_its_activation(tmp_path):
+    spec = ModelSpec(name="x", network="scabnet", classes=("ear",), switches={"activation": "silu"})
+    network, path = build_network(spec).eval(), tmp_path / "old.onnx"
+    write_model(network, spec, path)
+    model = onnx.load(path)
+    fields = {"format": 1, "name": "x", "network": "scabnet", "switches": {}, "classes": ["ear"]}
+    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(fields)})
+    onnx.save(model, path)
+    assert Model(path).spec == spec
+    assert str(load_network(str(path))[1]) == str(network)
+    assert str(build_network(spec.model_copy(update={"switches": {}}))) != str(network)

@@ -1,8 +1,6 @@
 """A short, seeded share of scripts/fuzz.py, and a case for each kind of fault that it guards."""
 
 import json
-import time
-from contextlib import suppress
 from io import BytesIO
 from itertools import islice
 
@@ -24,10 +22,9 @@ from scabscan.surveys.sheets import Sheet, read_sheet
 from scabscan.surveys.sheets.values import date_readings, parse_degrees
 
 DEEP = "[" * 5000 + "]" * 5000
-ONLY_IN_THE_SCRIPT = {"settings", "store", "recipes", "model_spec"}
 
 
-@pytest.mark.parametrize("name", sorted(TARGETS.keys() - ONLY_IN_THE_SCRIPT))
+@pytest.mark.parametrize("name", sorted(TARGETS))
 def test_damage_gives_a_message_or_sound_data(tmp_path, name):
     files, read = TARGETS[name](tmp_path)
     for file in files:
@@ -101,12 +98,9 @@ def test_a_huge_day_is_not_a_date():
     ["(" * 100_000 + ",", "0" * 100_000 + "x,", "1," + "t" * 100_000],
     ids=["brackets", "zeros", "letters"],
 )
-def test_a_long_cell_is_read_in_linear_time(tmp_path, row):
-    (file := tmp_path / "plots.csv").write_text(f"plot,date\n{row}\n")
-    start = time.process_time()
-    with suppress(ScabscanError):
-        read_sheet(file, Settings())
-    assert time.process_time() - start < 1
+def test_a_long_cell_does_not_hang_the_reader(tmp_path, row):
+    files, read = TARGETS["csv"](tmp_path)
+    assert fault(read, files[0], f"plot,date\n{row}\n".encode(), tmp_path) is None
 
 
 @pytest.mark.parametrize(

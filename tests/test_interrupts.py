@@ -34,6 +34,17 @@ def results():
     return {name: data for name, data in contents("out").items() if "sqlite" not in name}
 
 
+def test_during_start_up():
+    before = """
+import signal, sys
+def hook(event, args):
+    if event == "import" and args[0] == "numpy":
+        signal.raise_signal(signal.SIGINT)
+sys.addaudithook(hook)
+"""
+    assert command("survey", "photos", before=before)[::2] == INTERRUPTED
+
+
 @pytest.mark.parametrize(
     "trouble",
     [

@@ -1,6 +1,7 @@
 """The command line: one small file a command."""
 
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -54,5 +55,7 @@ def _options(
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Pillow's remarks on damaged tags name no file, and the photo is rated all the same.
+    warnings.filterwarnings("ignore", module="PIL")
     with stopping_on_ctrl_c(), reporting_failures():
         app(prog_name="scabscan")

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from scabscan.errors import ScabscanError
+from scabscan.errors import ScabscanError, printable
 from scabscan.files import naming
 
 
@@ -26,7 +26,7 @@ def reporting_failures() -> Iterator[None]:
         _fail(str(error))
     except OSError as error:
         cause = error.strerror or str(error)
-        _fail(f"{error.filename}: {cause}" if error.filename else cause)
+        _fail(printable(f"{error.filename}: {cause}" if error.filename else cause))
     except MemoryError:
         _fail("not enough memory")
 

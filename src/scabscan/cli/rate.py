@@ -11,6 +11,7 @@ import typer
 from scabscan.api import rate_files
 from scabscan.cli.terminal import progress
 from scabscan.datasets.choices import Format
+from scabscan.errors import printable
 from scabscan.files import naming
 from scabscan.rating import DEFAULT_MODELS
 from scabscan.results import Job
@@ -89,7 +90,7 @@ def command_for(job: Job) -> Callable[..., None]:
         status = 0
         for photo in result.photos:
             if photo.status == "unreadable":
-                typer.echo(f"scabscan: {photo.path}: {photo.message}", err=True)
+                typer.echo(f"scabscan: {printable(photo.path)}: {photo.message}", err=True)
                 status = 1
         if out:
             typer.echo(f"Report: {out / 'report.html'}", err=True)

@@ -9,6 +9,7 @@ from rich import box
 from rich.table import Column, Table
 
 from scabscan.cli.terminal import console
+from scabscan.errors import printable
 from scabscan.results import Result, Summary
 from scabscan.standards import LEVEL_MEANINGS, MIN_EARS_FOR_LEVEL
 from scabscan.surveys.wording import level_text, rate_text
@@ -69,7 +70,7 @@ def _photo_table(result: Result) -> Table:
     table = _table(Column("Photo", overflow="fold"), *_measure_columns(result))
     for photo in result.photos:
         verdict = "" if photo.counts else "copy" if photo.duplicate_of else photo.status
-        table.add_row(photo.path, *_measures(result, photo.summary, verdict))
+        table.add_row(printable(photo.path), *_measures(result, photo.summary, verdict))
     if len(result.photos) > 1:
         table.add_row("All rated photos", *_measures(result, result.summary), style="bold")
     return table
@@ -95,11 +96,12 @@ def _ear_table(result: Result) -> Table:
         ears = sorted(photo.ears if photo.counts else [], key=lambda ear: ear.box[0])
         for number, ear in enumerate(ears, 1):
             percent = [f"{ear.severity or 0:.0f}%"] if severity else []
-            name, meaning = photo.path if number == 1 else "", LEVEL_MEANINGS[ear.level or 0]
+            name = printable(photo.path) if number == 1 else ""
+            meaning = LEVEL_MEANINGS[ear.level or 0]
             table.add_row(name, str(number), str(ear.level), *percent, meaning)
         if not ears:
             cause = "copy" if photo.duplicate_of else photo.status.replace("_", " ")
-            table.add_row(photo.path, *"-" * (2 + len(severity)), cause)
+            table.add_row(printable(photo.path), *"-" * (2 + len(severity)), cause)
     return table
 
 

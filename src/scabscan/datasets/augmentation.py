@@ -17,7 +17,7 @@ VISIBLE_SYMPTOMS = 0.9
 LUMA = np.array([0.299, 0.587, 0.114])
 
 
-class Augmentation(BaseModel, extra="forbid"):
+class Augmentation(BaseModel, extra="forbid", allow_inf_nan=False):
     """docs/training.md describes each setting."""
 
     mosaic: float = Field(0.7, ge=0, le=1)

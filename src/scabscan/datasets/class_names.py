@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterable
 
 from scabscan.classes import DISEASED, EAR, HEALTHY, RIPE
+from scabscan.errors import UNPRINTABLE
 
 _WORDS = (EAR, HEALTHY, DISEASED, RIPE)
 _LEVEL = re.compile(r"level[\s_-]*(\d{1,9})|(\d{1,9})\s*级")
-UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 """Control characters, and those that UTF-8 or XML cannot hold."""
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 from yaml import YAMLError
 
-from scabscan.datasets.class_names import UNPRINTABLE
+from scabscan.errors import printable
 from scabscan.photos import UnreadablePhoto
 
 
@@ -28,10 +28,10 @@ class Problems:
     warnings: list[Problem] = field(default_factory=list)
 
     def error(self, file: Path, cause: str) -> None:
-        self.errors.append(Problem(file, _escaped(cause)))
+        self.errors.append(Problem(file, printable(cause)))
 
     def warn(self, file: Path, cause: str) -> None:
-        self.warnings.append(Problem(file, _escaped(cause)))
+        self.warnings.append(Problem(file, printable(cause)))
 
     @contextmanager
     def reading(self, file: Path, place: str = "") -> Iterator[None]:
@@ -53,8 +53,3 @@ class Problems:
             self.error(file, f"{place}nested too deeply")
         except (ValueError, YAMLError) as error:
             self.error(file, place + " ".join(str(error).split()))
-
-
-def _escaped(cause: str) -> str:
-    """Causes quote the file, and a terminal would act on its control characters."""
-    return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], cause)

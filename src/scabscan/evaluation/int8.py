@@ -30,7 +30,7 @@ def write_int8(
     with TemporaryDirectory() as scratch:
         files = Path(scratch, "float.onnx"), Path(scratch, "int8.onnx")
         write_model(network, spec, files[0])
-        model = quantise(files[0], dataset.splits[calibration])
+        model = quantise(network, spec, dataset.splits[calibration])
         save_model(model, spec, files[1])
         trials = [try_model(file, dataset.splits[split], None, advance) for file in files]
         rows = [

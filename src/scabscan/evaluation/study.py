@@ -11,7 +11,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from scabscan.errors import ScabscanError, describe
-from scabscan.training.recipe import Recipe, make_recipe, read_toml
+from scabscan.toml_files import read_toml
+from scabscan.training.recipe import Recipe, make_recipe
 
 SAME_FOR_ALL = {"data", "epochs", "epoch_photos", "batch", "cache_gb", "seed"}
 

@@ -1,25 +1,23 @@
 """Opening a model file and running it."""
 
 import hashlib
-import json
-import os
+import re
+import zlib
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from pydantic import ValidationError
+from pydantic_core import from_json
 
 from scabscan.ears import Ears
 from scabscan.errors import ScabscanError
+from scabscan.inference.runtime import onnxruntime
 from scabscan.inference.spec import METADATA_KEY, MODEL_FORMAT, ModelSpec
 from scabscan.inference.tiling import STEP
 
-# ONNX Runtime reads this once, as it is imported.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime
-
 WEIGHTS = Path(__file__).parent.parent / "weights"
 NOT_A_MODEL = "damaged, or not a scabscan model"
+CHECKSUM_KEY, CHECKSUM_LENGTH = "scabscan.crc32", 8
 ONLY_FATAL_MESSAGES = 4
 # These slow the start, and find nothing to gain in an exported graph.
 IDLE_OPTIMISERS = ["CommonSubexpressionElimination", "ConstantSharing", "TransposeOptimizer"]
@@ -40,12 +38,23 @@ def model_file(name_or_file: str | Path) -> Path:
 
 def read_spec(metadata: dict[str, str], path: Path) -> ModelSpec:
     try:
-        fields = json.loads(metadata[METADATA_KEY])
+        fields = from_json(metadata[METADATA_KEY], allow_inf_nan=False)
         if fields["format"] > MODEL_FORMAT:
             raise ScabscanError(f"{path}: made by a newer scabscan; upgrade to use it")
         return ModelSpec.model_validate(fields)
-    except (KeyError, TypeError, ValueError, ValidationError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise ScabscanError(f"{path}: {NOT_A_MODEL}") from error
+
+
+def checksum(content: bytes) -> bytes:
+    """Of a model file, but for its last bytes, which hold this."""
+    return b"%08x" % zlib.crc32(memoryview(content)[:-CHECKSUM_LENGTH])
+
+
+def require_intact(content: bytes, metadata: dict[str, str], path: Path) -> None:
+    """Damaged weights would load, and give wrong results. Format 1 has no checksum."""
+    if CHECKSUM_KEY in metadata and not content.endswith(checksum(content)):
+        raise ScabscanError(f"{path}: damaged or altered; copy or export it again")
 
 
 class Model:
@@ -62,9 +71,12 @@ class Model:
             self._session = onnxruntime.InferenceSession(
                 content, options, ["CPUExecutionProvider"], disabled_optimizers=IDLE_OPTIMISERS
             )
+            metadata = self._session.get_modelmeta().custom_metadata_map
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
+            _raise_if_out_of_memory(error)
             raise ScabscanError(f"{path}: {NOT_A_MODEL}") from error
-        self.spec = read_spec(self._session.get_modelmeta().custom_metadata_map, path)
+        self.spec = read_spec(metadata, path)
+        require_intact(content, metadata, path)
         self.sha256 = hashlib.sha256(content).hexdigest()
 
     def candidates(self, tile: np.ndarray) -> Ears:
@@ -78,7 +90,16 @@ class Model:
         idle = {"pixels": np.zeros((STEP, STEP, 3), np.uint8)}
         if self.spec.crop_size:
             idle["crops"] = np.zeros((0, *self.spec.crop_size[::-1], 3), np.uint8)
-        return self._session.run(None, idle | inputs)
+        try:
+            return self._session.run(None, idle | inputs)
+        except Exception as error:
+            _raise_if_out_of_memory(error)
+            raise
+
+
+def _raise_if_out_of_memory(error: Exception) -> None:
+    if isinstance(error, MemoryError) or re.search("bad.alloc|Failed to allocate", str(error)):
+        raise MemoryError from error
 
 
 def load_model(name_or_file: str | Path, threads: int = 1) -> Model:

@@ -95,14 +95,17 @@ class EbsYolo(Detector):
 
     def forward(self, photos: Tensor) -> Predictions:
         levels = self.neck(self.backbone(photos))
-        side_logits, class_logits = (
-            flatten_levels([branch(level) for branch, level in zip(head, levels, strict=True)])
+        sides, classes = (
+            [branch(level) for branch, level in zip(head, levels, strict=True)]
             for head in (self.sides, self.classes)
         )
-        side_logits = side_logits.reshape(photos.shape[0], -1, 4, BINS)
-        centres, strides = grid(levels)
+        class_logits = flatten_levels(classes)
+        side_logits = flatten_levels(sides).reshape(class_logits.shape[0], -1, 4, BINS)
+        centres, strides = grid(classes)
         bins = torch.arange(BINS, device=photos.device).float()
-        reach = (side_logits.softmax(-1) * bins).sum(-1) * strides
+        with torch.autocast(photos.device.type, enabled=False):
+            reach = side_logits.softmax(-1).flatten(0, 2) @ bins[:, None]
+        reach = reach.view(class_logits.shape[0], -1, 4) * strides
         boxes = torch.cat([centres - reach[..., :2], centres + reach[..., 2:]], -1)
         # The classes' odds add up to the odds of an ear, so doubt about disease loses no ear.
         ear_logits = class_logits.logsumexp(-1)

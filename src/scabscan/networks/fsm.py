@@ -10,6 +10,7 @@ from scabscan.networks.blocks import Conv, channel_summary, norm
 from scabscan.networks.dilated import DilatedDepthwise
 
 POOLED_SIZES = (3, 6, 9, 12)
+GELU_AS_SILU = 1.702
 
 
 def pooling_matrix(length: int, device: torch.device) -> Tensor:
@@ -79,6 +80,20 @@ class DualDomainSelection(nn.Module):
         slope = selected * a
         offset = selected * b - slope * s.mean((2, 3), keepdim=True)
         return (slope * s + offset) * s + kept * x
+
+    @torch.no_grad()
+    def use_silu(self) -> None:
+        """Compute GELU(x) as SiLU(kx) / k, which is within 0.02 of it and takes a third of the
+        time in ONNX Runtime. The weights on either side take up k."""
+        first, second = self.far.children()
+        for layer in (first, second, self.near):
+            _, batch_norm, _ = layer.children()
+            for parameter in batch_norm.parameters():
+                parameter *= GELU_AS_SILU
+            layer.add_module("2", nn.SiLU())
+        second.get_parameter("0.weight").div_(GELU_AS_SILU)
+        self.spatial_gain /= GELU_AS_SILU
+        self.contrast_gain /= GELU_AS_SILU**2
 
 
 class FocalEdgeSelection(nn.Module):

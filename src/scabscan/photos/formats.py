@@ -11,7 +11,7 @@ from typing import BinaryIO
 from PIL import Image
 from PIL.ImageFile import ImageFile
 
-from scabscan.errors import ScabscanError
+from scabscan.errors import ScabscanError, printable
 from scabscan.photos.heic import has_sound_items
 
 MAX_JPEG_PIXELS = 260_000_000
@@ -45,7 +45,7 @@ class UnreadablePhoto(ScabscanError):
         self.path = path
 
     def __str__(self) -> str:
-        return f"{self.path}: {self.cause}" if self.path else self.cause
+        return printable(f"{self.path}: {self.cause}" if self.path else self.cause)
 
 
 @contextmanager
@@ -87,10 +87,13 @@ def _read_header(stream: BinaryIO) -> ImageFile:
 def _cause(error: Exception) -> str:
     if isinstance(error, UnreadablePhoto):
         return error.cause
-    if isinstance(error, MemoryError):
+    if isinstance(error, MemoryError) or str(error).startswith("Memory allocation error"):
         return "not enough memory to decode the photo"
     if isinstance(error, Image.DecompressionBombError):
         return f"too large: the limit is {MAX_WHOLE_PIXELS // 10**6} megapixels"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
+    # Pillow's WebP and JPEG decoders say these both of bad data and when memory runs out.
+    if str(error).startswith(("could not create decoder", "broken data stream")):
+        return f"{_DAMAGED}, or there is not enough memory to decode it"
     return _DAMAGED

@@ -1,6 +1,7 @@
 """Predictions as labels, to correct in a labelling tool and train on."""
 
 import secrets
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from scabscan.classes import DISEASED, EAR, HEALTHY, LEVELS
 from scabscan.datasets.class_names import ordered_classes
 from scabscan.datasets.formats import Format, write_labels
 from scabscan.datasets.labels import LabelledPhoto
+from scabscan.errors import ScabscanError
 from scabscan.results import PhotoResult
 
 
@@ -35,5 +37,10 @@ def write_predictions(
         if not names.isdisjoint(family):
             names.update(family)
     scratch = folder.with_name(f".{secrets.token_hex(8)}.partial")
-    write_labels(labelled, ordered_classes(names), format, scratch)
-    scratch.rename(folder)
+    try:
+        write_labels(labelled, ordered_classes(names), format, scratch)
+        scratch.rename(folder)
+    except ScabscanError as error:
+        raise ScabscanError(str(error).replace(scratch.name, folder.name)) from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

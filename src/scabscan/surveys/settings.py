@@ -1,7 +1,6 @@
 """The settings file."""
 
 import datetime as dt
-import tomllib
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
@@ -10,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, StrictFloat, ValidationError, field_
 
 from scabscan.errors import ScabscanError, describe
 from scabscan.standards import EPIDEMIC_LIMITS
+from scabscan.toml_files import read_toml
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Role = Literal[
@@ -44,12 +44,6 @@ class Settings(BaseModel):
 
 def read_settings(path: Path) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
-    except OSError as error:
-        raise ScabscanError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise ScabscanError(f"{path}: not UTF-8 text; save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
-        raise ScabscanError(f"{path}: not valid TOML: {error}") from error
+        return Settings.model_validate(read_toml(path))
     except ValidationError as error:
         raise ScabscanError(f"{path}: {describe(error)}") from error

@@ -3,10 +3,12 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from scabscan.errors import ScabscanError
+from pydantic import ValidationError
+
+from scabscan.errors import ScabscanError, printable
 from scabscan.results import Method, PhotoResult
 from scabscan.surveys.batch import name_of
 from scabscan.surveys.metadata import Facts, read_facts
@@ -40,7 +42,9 @@ class Store:
             return Facts()
         key = name_of(file.absolute()), f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
         for (known,) in self._run("SELECT facts FROM files WHERE path = ? AND stamp = ?", key):
-            return Facts.model_validate_json(known)
+            # A damaged entry is only work to do again.
+            with suppress(ValidationError):
+                return Facts.model_validate_json(known)
         facts = read_facts(file)
         if facts.digest:
             self._run("REPLACE INTO files VALUES (?, ?, ?)", (*key, facts.model_dump_json()))
@@ -49,7 +53,8 @@ class Store:
     def rating(self, photo_key: str) -> PhotoResult | None:
         key = f"{self.method_key} {photo_key}"
         for (known,) in self._run("SELECT photo FROM ratings WHERE key = ?", (key,)):
-            return PhotoResult.model_validate_json(known)
+            with suppress(ValidationError):
+                return PhotoResult.model_validate_json(known)
         return None
 
     def keep_rating(self, photo_key: str, photo: PhotoResult) -> None:
@@ -70,7 +75,8 @@ class Store:
         self._run("DELETE FROM written WHERE name = ? AND digest != ?", (name, but))
 
     def written(self) -> list[str]:
-        return [name for (name,) in self._run("SELECT DISTINCT name FROM written")]
+        names = self._run("SELECT DISTINCT name FROM written WHERE typeof(name) = 'text'")
+        return [name for (name,) in names]
 
 
 @contextmanager
@@ -79,10 +85,13 @@ def open_store(path: Path | None, method: Method) -> Iterator[Store]:
     try:
         with closing(sqlite3.connect(path or "", timeout=0, isolation_level=None)) as database:
             database.execute("PRAGMA locking_mode = EXCLUSIVE")
-            owner, version, tables = database.execute(
-                "SELECT *, (SELECT count(*) FROM sqlite_master) "
-                "FROM pragma_application_id, pragma_user_version"
-            ).fetchone()
+            try:
+                owner, version, tables = database.execute(
+                    "SELECT *, (SELECT count(*) FROM sqlite_master) "
+                    "FROM pragma_application_id, pragma_user_version"
+                ).fetchone()
+            except UnicodeDecodeError as error:  # SQLite's message quotes the damage.
+                raise ScabscanError(f"{path}: damaged; choose another --out") from error
             if tables and owner != _APPLICATION:
                 raise ScabscanError(f"{path}: not written by scabscan; choose another --out")
             if tables and version != STORE_FORMAT:
@@ -93,14 +102,15 @@ def open_store(path: Path | None, method: Method) -> Iterator[Store]:
             database.executescript(_SETUP)
             yield Store(database, method)
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+        kind = getattr(error, "sqlite_errorname", "")
+        if kind == "SQLITE_BUSY":
             raise ScabscanError(f"{path}: another scabscan is using this folder") from error
         # SQLite reports some full disks and quotas as a bare I/O error.
-        if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        if kind.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
             where = path.parent if path else "the temporary folder"
             raise ScabscanError(
                 f"{where}: the disk is full or failing; make room, and run the command again"
             ) from error
         raise ScabscanError(
-            f"{path or 'temporary store'}: {error}; choose another --out"
+            f"{path or 'temporary store'}: {printable(str(error))}; choose another --out"
         ) from error

@@ -16,7 +16,7 @@ from scabscan.files import atomic_path
 from scabscan.inference.spec import METADATA_KEY, ModelSpec
 from scabscan.version import VERSION
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 NOT_A_CHECKPOINT = "damaged, or not a scabscan checkpoint"
 
 
@@ -55,7 +55,8 @@ class Checkpoint:
                 raise ScabscanError(
                     f"{self.path}: written by a newer scabscan; upgrade to resume it"
                 )
-            return RunState.model_validate(fields)
+            # Format 1 differs only in its spec, which migrates itself.
+            return RunState.model_validate(fields | {"format": CHECKPOINT_FORMAT})
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise ScabscanError(f"{self.path}: {NOT_A_CHECKPOINT}") from error
 

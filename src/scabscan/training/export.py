@@ -17,7 +17,15 @@ from torch import Tensor
 
 from scabscan.errors import ScabscanError
 from scabscan.files import atomic_path
-from scabscan.inference.model import NOT_A_MODEL, model_file, read_spec
+from scabscan.inference.model import (
+    CHECKSUM_KEY,
+    CHECKSUM_LENGTH,
+    NOT_A_MODEL,
+    checksum,
+    model_file,
+    read_spec,
+    require_intact,
+)
 from scabscan.inference.spec import METADATA_KEY, ModelSpec
 from scabscan.networks.detector import Detector
 from scabscan.training.deployed import Deployed
@@ -30,6 +38,10 @@ INT8 = {"precision": "int8"}
 
 
 def write_model(network: Detector, spec: ModelSpec, path: Path) -> None:
+    save_model(float_model(network, spec), spec, path)
+
+
+def float_model(network: Detector, spec: ModelSpec) -> onnx.ModelProto:
     deployed = Deployed(copy.deepcopy(network)).cpu().eval()
     model = _trace(deployed, spec)
     graph = model.graph
@@ -48,13 +60,23 @@ def write_model(network: Detector, spec: ModelSpec, path: Path) -> None:
         numpy_helper.from_array(weight.clamp(-FP16_LARGEST, FP16_LARGEST).half().numpy(), name)
         for name, weight in weights.items()
     )
-    save_model(model, spec, path)
+    return model
+
+
+def keep_weights(quantised: onnx.ModelProto, original: onnx.ModelProto) -> None:
+    """Let an INT8 file load back into torch. The runtime drops weights that no node reads."""
+    weights = (w for w in original.graph.initializer if w.name.startswith(WEIGHT_PREFIX))
+    quantised.graph.initializer.extend(weights)
 
 
 def save_model(model: onnx.ModelProto, spec: ModelSpec, path: Path) -> None:
     helper.set_model_props(model, {METADATA_KEY: spec.model_dump_json()})
+    # Messages joined end to end read as one, and this puts the checksum in the last bytes.
+    ending = onnx.ModelProto()
+    helper.set_model_props(ending, {CHECKSUM_KEY: "0" * CHECKSUM_LENGTH})
+    content = model.SerializeToString() + ending.SerializeToString()
     with atomic_path(path) as scratch:
-        scratch.write_bytes(model.SerializeToString())
+        scratch.write_bytes(content[:-CHECKSUM_LENGTH] + checksum(content))
 
 
 def _trace(deployed: Deployed, spec: ModelSpec) -> onnx.ModelProto:
@@ -96,18 +118,22 @@ def _trace(deployed: Deployed, spec: ModelSpec) -> onnx.ModelProto:
 def read_model(name_or_file: str | Path) -> tuple[ModelSpec, dict[str, Tensor]]:
     """A model file's description, and its weights under the names that torch gives them."""
     path = model_file(name_or_file)
+    content = path.read_bytes()
     try:
-        model = onnx.load_from_string(path.read_bytes())
+        model = onnx.load_from_string(content)
     except DecodeError as error:
         raise ScabscanError(f"{path}: {NOT_A_MODEL}") from error
-    spec = read_spec({entry.key: entry.value for entry in model.metadata_props}, path)
-    if INT8.items() <= spec.provenance.items():
-        raise ScabscanError(
-            f"{path}: an INT8 model can rate photos, but cannot be trained, explained or "
-            "exported; use the model that it was made from"
-        )
-    return spec, {
+    metadata = {entry.key: entry.value for entry in model.metadata_props}
+    spec = read_spec(metadata, path)
+    require_intact(content, metadata, path)
+    weights = {
         weight.name.removeprefix(WEIGHT_PREFIX): torch.tensor(numpy_helper.to_array(weight)).float()
         for weight in model.graph.initializer
         if weight.name.startswith(WEIGHT_PREFIX)
     }
+    if not weights:
+        raise ScabscanError(
+            f"{path}: an INT8 model can rate photos, but cannot be trained, explained or "
+            "exported; use the model that it was made from"
+        )
+    return spec, weights

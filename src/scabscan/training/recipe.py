@@ -8,14 +8,16 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from scabscan.datasets.augmentation import Augmentation
-from scabscan.errors import ScabscanError, describe
+from scabscan.errors import UNPRINTABLE, ScabscanError, describe
+from scabscan.inference.spec import LARGEST_SIZE
+from scabscan.toml_files import TOML_ERRORS, read_toml
 
 FINE_TUNING = {"learning_rate": 0.0004, "epochs": 30}
 Share = Annotated[float, Field(ge=0, le=1)]
 PRESETS = {file.stem: file for file in (Path(__file__).parent / "presets").glob("*.toml")}
 
 
-class Source(BaseModel, extra="forbid"):
+class Source(BaseModel, extra="forbid", allow_inf_nan=False):
     path: Path
     share: float | None = Field(None, gt=0)
     """How often it is drawn from, relative to the others. By default, the root of its size."""
@@ -24,14 +26,14 @@ class Source(BaseModel, extra="forbid"):
 class Recipe(BaseModel):
     """docs/training.md describes each setting. Those left at None come from `start_from`."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     data: list[Source] = Field(min_length=1)
     start_from: str | None = None
     network: str | None = None
     switches: dict[str, bool | str] = {}
     classes: tuple[str, ...] | None = None
-    size: int | None = Field(None, ge=32)
+    size: int | None = Field(None, ge=32, le=LARGEST_SIZE)
     ear_size: float | None = Field(None, ge=0, le=256)
 
     crops: list[Annotated[int, Field(ge=64, multiple_of=32)]] = Field([384], min_length=1)
@@ -73,18 +75,14 @@ def read_recipe(file: Path | None, settings: dict[str, Any], changes: Iterable[s
     return make_recipe(values, changes, str(file or "training settings"))
 
 
-def read_toml(file: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(file.read_text("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise ScabscanError(f"{file}: not valid TOML: {error}") from error
-
-
 def make_recipe(values: dict[str, Any], changes: Iterable[str], origin: str) -> Recipe:
     for change in changes:
         key, _, text = change.partition("=")
         table, _, name = key.strip().rpartition(".")
-        (values.setdefault(table, {}) if table else values)[name] = _value(text.strip())
+        settings = values.setdefault(table, {}) if table else values
+        if not isinstance(settings, dict) or UNPRINTABLE.search(key.strip() + text.strip()):
+            raise ScabscanError(f"{origin}: cannot set {change!r}")
+        settings[name] = _value(text.strip())
     try:
         return Recipe.model_validate(values)
     except ValidationError as error:
@@ -94,5 +92,5 @@ def make_recipe(values: dict[str, Any], changes: Iterable[str], origin: str) -> 
 def _value(text: str) -> Any:
     try:
         return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
+    except TOML_ERRORS:
         return text

@@ -1,0 +1,21 @@
+"""Reading the TOML files that users write."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from scabscan.errors import ScabscanError
+
+# Deep nesting and endless integers are not reported as TOML errors.
+TOML_ERRORS = (ValueError, RecursionError)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise ScabscanError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise ScabscanError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    except TOML_ERRORS as error:
+        raise ScabscanError(f"{path}: not valid TOML: {error}") from error
