@@ -6,7 +6,6 @@ Prints JSON, and exits with 1 if a target is missed. Linux only, for the peak me
 import argparse
 import json
 import re
-import secrets
 import statistics
 import subprocess
 import sys
@@ -14,31 +13,26 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPException
 from io import BytesIO
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
+from processes import SCABSCAN, post, serving
+from scenes import phone_jpeg
 
 from scabscan.datasets.render import render_canopy
+from scabscan.inference.model import usable_cores
 from scabscan.photos import find_photos
-from scabscan.rating import DEFAULT_MODELS, usable_cores
+from scabscan.rating import DEFAULT_MODELS
 
-SCABSCAN = [sys.executable, "-m", "scabscan"]
 LEAST_SHARE, MOST_MEGABYTES = 0.7, 1000
 SCENES = 4
 MOST_SECONDS = 900
 
 
 def rendered_photo(seed: int) -> bytes:
-    """A 12 MP canopy. Noise makes it as large, and as slow to decode, as a phone's JPEG."""
-    image = render_canopy(seed, (1008, 756), ears=80).image.resize((4032, 3024))
-    noise = np.random.default_rng(seed).integers(-10, 11, (3024, 4032, 1), np.int16)
     file = BytesIO()
-    noisy = (np.asarray(image) + noise).clip(0, 255).astype(np.uint8)
-    Image.fromarray(noisy).save(file, "JPEG", quality=92)
+    phone_jpeg(render_canopy(seed, (1008, 756), ears=80).image, 12, file)
     return file.getvalue()
 
 
@@ -47,7 +41,7 @@ def command_line_seconds(photos: list[bytes], model: str) -> float:
 
     def survey(path: Path, status: int) -> float:
         start = time.perf_counter()
-        command = [*SCABSCAN, "survey", str(path), "--json", "--model", model]
+        command = [SCABSCAN, "survey", str(path), "--json", "--model", model]
         run = subprocess.run(command, capture_output=True, timeout=MOST_SECONDS)
         if run.returncode != status:
             sys.exit(run.stderr.decode())
@@ -64,17 +58,10 @@ def command_line_seconds(photos: list[bytes], model: str) -> float:
 
 def upload(photo: bytes, port: int, deadline: float) -> tuple[list[str], float]:
     """Send a photo until the server has room for it. Returns each answer, and the wait."""
-    boundary = secrets.token_hex()
-    head = f'--{boundary}\r\nContent-Disposition: form-data; name="photos"; filename="a"\r\n\r\n'
-    body = head.encode() + photo + f"\r\n--{boundary}--\r\n".encode()
-    headers = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
     answers, start = [], time.perf_counter()
     while (left := deadline - time.perf_counter()) > 0:
         try:
-            with closing(HTTPConnection("127.0.0.1", port, timeout=left)) as connection:
-                connection.request("POST", "/v1/survey", body, headers)
-                response = connection.getresponse()
-                response.read()
+            response = post(photo, port, left)
         except (OSError, HTTPException) as error:
             answers.append(type(error).__name__)
             break
@@ -86,18 +73,13 @@ def upload(photo: bytes, port: int, deadline: float) -> tuple[list[str], float]:
 
 
 def load_server(photos: list[bytes], model: str, clients: int) -> dict:
-    command = [*SCABSCAN, "serve", "--port", "0", "--survey-model", model]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            port = int(re.findall(r":(\d+)/", server.stdout.readline())[0])
-            start = time.perf_counter()
-            with ThreadPoolExecutor(clients) as threads:
-                uploads = list(threads.map(lambda p: upload(p, port, start + MOST_SECONDS), photos))
-            seconds = time.perf_counter() - start
-            status = Path(f"/proc/{server.pid}/status").read_text()
-        finally:
-            server.terminate()
+    command = [SCABSCAN, "serve", "--port", "0", "--survey-model", model]
+    with serving(command, Path.cwd()) as (port, pid):
+        start = time.perf_counter()
+        with ThreadPoolExecutor(clients) as threads:
+            uploads = list(threads.map(lambda p: upload(p, port, start + MOST_SECONDS), photos))
+        seconds = time.perf_counter() - start
+        status = Path(f"/proc/{pid}/status").read_text()
     answers = Counter(answer for answers, _ in uploads for answer in answers)
     return {
         "photos_per_second": round(answers["200"] / seconds, 3),

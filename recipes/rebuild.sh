@@ -19,5 +19,6 @@ train scabnet-2-detector scabnet-2
 train scabnet-3-grader scabnet-grader
 python recipes/mine_false_finds.py $data runs/data runs/scabnet-2/model.onnx
 train scabnet-4-false-finds scabnet-4
+train scabnet-5-relu scabnet-5
 
 python recipes/ship.py ebs-yolo gseyolox-s scabnet

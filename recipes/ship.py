@@ -1,4 +1,4 @@
-"""Turn finished runs into the model files that the package ships.
+"""Turn finished runs into the model files that the package ships, in INT8.
 
 Usage: python recipes/ship.py NAME...
 
@@ -9,9 +9,16 @@ import sys
 import tomllib
 from pathlib import Path
 
+import numpy as np
+
+from scabscan.datasets.formats import load_dataset
+from scabscan.datasets.labels import LabelledPhoto
+from scabscan.datasets.pool import PhotoPool
 from scabscan.inference.model import WEIGHTS
 from scabscan.networks.registry import build_network
-from scabscan.training.export import write_model
+from scabscan.training.export import INT8, float_model, keep_weights, save_model
+from scabscan.training.quantising import CALIBRATION_PHOTOS, quantise
+from scabscan.training.recipe import Recipe
 from scabscan.training.run_folder import RunFolder
 from scabscan.version import VERSION
 
@@ -19,7 +26,7 @@ from scabscan.version import VERSION
 def ship(name: str, runs: list[str], **settings) -> None:
     checkpoints = [RunFolder(Path("runs", run)).checkpoint for run in runs]
     states = [checkpoint.state() for checkpoint in checkpoints]
-    provenance = {"scabscan": VERSION, "recipe": "recipes/rebuild.sh"}
+    provenance = {"scabscan": VERSION, "recipe": "recipes/rebuild.sh"} | INT8
     card = (WEIGHTS / f"{name}.md").read_text("utf-8")
     spec = states[0].spec.model_copy(
         update={"name": name, "card": card, "provenance": provenance, **settings}
@@ -30,7 +37,17 @@ def ship(name: str, runs: list[str], **settings) -> None:
         weights |= checkpoint.weights("modules.average.module")
     network = build_network(spec)
     network.load_state_dict(weights)
-    write_model(network, spec, WEIGHTS / f"{name}.onnx")
+    model = quantise(network, spec, training_photos(Recipe.model_validate(states[-1].recipe)))
+    keep_weights(model, float_model(network, spec))
+    save_model(model, spec, WEIGHTS / f"{name}.onnx")
+
+
+def training_photos(recipe: Recipe) -> list[LabelledPhoto]:
+    """In the shares that the run saw them in."""
+    sources = [load_dataset(source.path).splits["train"] for source in recipe.data]
+    pool = PhotoPool(sources, [source.share for source in recipe.data], cache_bytes=0)
+    rng = np.random.default_rng(0)
+    return [pool.pick(rng) for _ in range(CALIBRATION_PHOTOS)]
 
 
 if __name__ == "__main__":

@@ -17,7 +17,15 @@ from scabscan.errors import ScabscanError
 from scabscan.inference.spec import ModelSpec
 
 NO_BOXES = np.zeros((0, 4), np.float32)
-SAME_COLOUR = {"hue": 0, "saturation": 1, "value": 1, "gamma": 1, "white_balance": 1, "blur": 0}
+SAME_COLOUR = {
+    "hue": 0,
+    "saturation": 1,
+    "value": 1,
+    "gamma": 1,
+    "white_balance": 1,
+    "blur": 0,
+    "sharpen": 0,
+}
 TWO = ("healthy", "diseased")
 
 

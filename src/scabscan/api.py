@@ -6,8 +6,9 @@ from typing import TypedDict, Unpack, get_args
 
 from scabscan.datasets.choices import Format
 from scabscan.errors import ScabscanError
+from scabscan.inference.model import usable_cores
 from scabscan.photos import find_photos
-from scabscan.rating import Rater, usable_cores
+from scabscan.rating import Rater
 from scabscan.results import Job, Result
 from scabscan.standards import EPIDEMIC_LIMITS
 from scabscan.surveys.batch import Progress, in_order, mark_copies, rate_file

@@ -1,6 +1,5 @@
 """The one way from a photo to its result, for every interface."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
@@ -25,10 +24,6 @@ TOO_RIPE = (
     "the crop is too ripe to tell bleaching from ripening; "
     "photograph it 2 to 3 weeks after flowering, while healthy ears are green"
 )
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Rater:

@@ -8,8 +8,8 @@ import typer
 from scabscan.cli.terminal import progress
 from scabscan.cli.train import require_train_extra
 from scabscan.files import require_writable
-from scabscan.inference.model import model_file
-from scabscan.rating import DEFAULT_MODELS, LOWEST_MIN_SCORE, usable_cores
+from scabscan.inference.model import model_file, usable_cores
+from scabscan.rating import DEFAULT_MODELS, LOWEST_MIN_SCORE
 
 RESULTS_MIN_SCORE = 0.25
 SplitOption = Annotated[

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from scabscan.rating import DEFAULT_MODELS, usable_cores
+from scabscan.inference.model import usable_cores
+from scabscan.rating import DEFAULT_MODELS
 
 ModelOption = Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="See `scabscan models`.")]
 

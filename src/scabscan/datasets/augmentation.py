@@ -33,6 +33,7 @@ class Augmentation(BaseModel, extra="forbid", allow_inf_nan=False):
     gamma: float = Field(1.4, ge=1)
     white_balance: float = Field(1.06, ge=1)
     blur: float = Field(0.1, ge=0, le=1)
+    sharpen: float = Field(0.35, ge=0, le=1)
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def transpose(sample: Sample) -> Sample:
 
 
 def recolour(image: Image.Image, settings: Augmentation, rng: np.random.Generator) -> Image.Image:
-    """Hue, saturation, value and white balance as one matrix, then gamma and blur."""
+    """Hue, saturation, value and white balance as one matrix, then gamma and focus."""
     angle = math.radians(rng.uniform(-settings.hue, settings.hue))
     about_grey = np.cross(np.eye(3), np.full(3, 3**-0.5))
     hue = math.cos(angle) * np.eye(3) + math.sin(angle) * about_grey + (1 - math.cos(angle)) / 3
@@ -111,8 +112,12 @@ def recolour(image: Image.Image, settings: Augmentation, rng: np.random.Generato
     curve = 255 * np.linspace(0, 1, 256) ** factor(rng, settings.gamma)
     image = image.convert("RGB", tuple(np.pad(matrix, ((0, 0), (0, 1))).ravel()))
     image = image.point(curve.round().astype(int).tolist() * 3)
-    if rng.random() < settings.blur:
+    focus = rng.random()
+    if focus < settings.blur:
         return image.filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 1.0)))
+    # Scaling softens every training picture, but a photo may be rated at its own sharpness.
+    if focus >= 1 - settings.sharpen:
+        return image.filter(ImageFilter.UnsharpMask(1, int(rng.integers(20, 120)), 0))
     return image
 
 

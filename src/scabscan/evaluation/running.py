@@ -8,8 +8,9 @@ from pathlib import Path
 from scabscan.datasets.labels import Dataset, LabelledPhoto
 from scabscan.errors import ScabscanError
 from scabscan.evaluation.cases import Case
+from scabscan.inference.model import usable_cores
 from scabscan.inference.spec import ModelSpec
-from scabscan.rating import LOWEST_MIN_SCORE, Rater, usable_cores
+from scabscan.rating import LOWEST_MIN_SCORE, Rater
 from scabscan.results import Ear
 
 

@@ -1,6 +1,7 @@
 """Opening a model file and running it."""
 
 import hashlib
+import os
 import re
 import zlib
 from functools import lru_cache
@@ -21,6 +22,10 @@ CHECKSUM_KEY, CHECKSUM_LENGTH = "scabscan.crc32", 8
 ONLY_FATAL_MESSAGES = 4
 # These slow the start, and find nothing to gain in an exported graph.
 IDLE_OPTIMISERS = ["CommonSubexpressionElimination", "ConstantSharing", "TransposeOptimizer"]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def shipped_models() -> list[str]:
@@ -105,9 +110,9 @@ def _raise_if_out_of_memory(error: Exception) -> None:
 def load_model(name_or_file: str | Path, threads: int = 1) -> Model:
     """A model stays loaded between calls, until its file changes."""
     path = model_file(name_or_file).resolve()
-    return _load(path, path.stat().st_mtime_ns, threads)
+    return _load(path, path.stat().st_mtime_ns, min(threads, usable_cores()))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _load(path: Path, modified: int, threads: int) -> Model:
     return Model(path, threads)

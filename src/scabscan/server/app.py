@@ -23,6 +23,7 @@ def create_app(settings: Settings) -> ASGIApp:
     # A wrong model should stop the start, not the first upload.
     for model in settings.models.values():
         load_model(model)
+        load_model(model, settings.workers)
     app = FastAPI(
         title="scabscan",
         summary="Rate Fusarium head blight (scab) of wheat from photos.",

@@ -1,10 +1,10 @@
 """The endpoints under /v1."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import Response
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
@@ -75,8 +75,7 @@ def api_routes(settings: Settings) -> APIRouter:
                 raise HTTPException(422, f"model must be one of {', '.join(shipped_models())}")
             async with uploads.uploaded_photos(request, settings.limits.files) as photos:
                 chosen = model or settings.models[job]
-                rater = await run_in_threadpool(Rater, job, chosen, min_score)
-                return await workers.rate(rater, photos, request)
+                return await workers.rate(partial(Rater, job, chosen, min_score), photos, request)
 
     for job in RATING_SUMMARIES:
         add_rating(job)

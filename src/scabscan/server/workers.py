@@ -1,9 +1,11 @@
-"""Rating photos off the event loop, one a core."""
+"""Rating photos off the event loop: one a core, or a lone photo on all of them."""
 
 import asyncio
 import hashlib
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect, Request
 
@@ -14,10 +16,16 @@ from scabscan.surveys.batch import mark_equal
 
 class Workers:
     def __init__(self, count: int) -> None:
+        self._count = count
         self._threads = ThreadPoolExecutor(count, "rating")
         self._free = asyncio.Semaphore(count)
+        self._photos_in_hand = 0
 
-    async def rate(self, rater: Rater, photos: list[UploadFile], request: Request) -> Result:
+    async def rate(
+        self, make_rater: Callable[..., Rater], photos: list[UploadFile], request: Request
+    ) -> Result:
+        """`make_rater` takes `threads`."""
+
         async def rate_one(photo: UploadFile) -> tuple[PhotoResult, str]:
             async with self._free:
                 # A phone that gave up waiting sends the photo again, so this copy is wasted work.
@@ -25,7 +33,13 @@ class Workers:
                     raise ClientDisconnect
                 return await asyncio.wrap_future(self._threads.submit(_rate, rater, photo))
 
-        rated = await asyncio.gather(*map(rate_one, photos))
+        self._photos_in_hand += len(photos)
+        try:
+            threads = self._count if self._photos_in_hand == 1 else 1
+            rater = await run_in_threadpool(make_rater, threads=threads)
+            rated = await asyncio.gather(*map(rate_one, photos))
+        finally:
+            self._photos_in_hand -= len(photos)
         mark_equal(rated)
         return rater.result(result for result, _ in rated)
 

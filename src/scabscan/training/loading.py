@@ -5,7 +5,7 @@ from pathlib import Path
 from scabscan.inference.spec import ModelSpec
 from scabscan.networks.detector import Detector
 from scabscan.networks.registry import build_network
-from scabscan.training.export import read_model
+from scabscan.training.export import INT8, read_model
 from scabscan.training.run_folder import RunFolder
 
 
@@ -21,6 +21,8 @@ def load_network(source: str) -> tuple[ModelSpec, Detector]:
         weights = checkpoint.weights("modules.best" if state.history else "modules.average.module")
     else:
         spec, weights = read_model(source)
+    # The weights are in floating point, whatever the file that held them runs in.
+    spec.provenance = dict(item for item in spec.provenance.items() if item not in INT8.items())
     network = build_network(spec)
     # A model file holds only what it runs, which leaves out batch counts and an unused grader.
     network.load_state_dict(weights, strict=False)

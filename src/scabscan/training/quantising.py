@@ -26,7 +26,7 @@ from scabscan.training.rounding import Rounder
 # isort: split
 from onnxruntime import quantization
 
-CALIBRATION_PHOTOS = 24
+CALIBRATION_PHOTOS = 32
 # Smaller filters, like depthwise ones, are faster in floating point.
 SMALLEST_FILTER = 32
 JOINERS = {"Relu", "Add", "Concat", "MaxPool", "Resize", "Slice"}

@@ -41,10 +41,10 @@ def starting_point(recipe: Recipe, name: str, labels: Sequence[str]) -> tuple[Mo
     if spec.classes == parent.classes:
         spec.best_score_needed = parent.best_score_needed
     network = build_network(spec)
-    if not weights:
-        network.load_pretrained()
     if {HEALTHY, DISEASED} <= set(spec.classes):
         spec.crop_size = network.crop_size
+    if spec.crop_size and not weights:
+        network.load_pretrained()
     own = network.state_dict()
     # Layers that other classes or switches have reshaped start afresh.
     fitting = {key: w for key, w in weights.items() if key in own and w.shape == own[key].shape}
