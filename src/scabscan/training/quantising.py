@@ -59,8 +59,10 @@ class _Inputs(quantization.CalibrationDataReader):
         return next(self.feeds, None)
 
     def _feeds(self) -> Iterator[dict[str, np.ndarray]]:
-        crops = cycle(self.crops[:: max(1, len(self.crops) // len(self.tiles))])
-        for tile in self.tiles:
+        """Small tiles have narrow ranges, and would pull the average down."""
+        tiles = sorted(self.tiles, key=np.size)[len(self.tiles) // 2 :]
+        crops = cycle(self.crops[:: max(1, len(self.crops) // len(tiles))])
+        for tile in tiles:
             yield {"pixels": tile} | ({"crops": next(crops)} if self.crops else {})
 
 
@@ -96,6 +98,8 @@ def quantise(
             # Without VNNI, x86 sums of full 8-bit weights overflow.
             reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
+            # The average of each input's range, since the widest would coarsen all the others.
+            extra_options={"CalibMovingAverage": True},
         )
         model = onnx.load(quantised)
     del model.graph.value_info[:]
@@ -127,7 +131,9 @@ def _fuse(model: onnx.ModelProto, path: Path) -> onnx.ModelProto:
         ["CPUExecutionProvider"],
         disabled_optimizers=["ConvActivationFusion"],
     )
-    return onnx.load(path)
+    fused = onnx.load(path)
+    quantization.quant_utils.add_pre_process_metadata(fused)
+    return fused
 
 
 def _eight_bit_nodes(graph: onnx.GraphProto, convolutions: Collection[str]) -> list[int]:
