@@ -187,6 +187,6 @@ def test_a_checkpoint_outlives_a_full_disk_and_a_bad_one_is_named():
     checkpoint.path.write_bytes(checkpoint.path.read_bytes()[:-9])
     with pytest.raises(ScabscanError, match="damaged"):
         checkpoint.state()
-    save_file({}, checkpoint.path, {"scabscan": '{"format": 2}'})
+    save_file({}, checkpoint.path, {"scabscan": '{"format": 99}'})
     with pytest.raises(ScabscanError, match="newer scabscan"):
         checkpoint.state()

@@ -1,6 +1,7 @@
 """Scaling, tiling, merging and calls, with a network that finds blobs of colour exactly."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -127,3 +128,31 @@ def test_other_classes_are_named_and_say_nothing_of_fhb():
     spec = ModelSpec(name="x", network="x", classes=("blast", "healthy"))
     (ear,) = call_ears(ears_with((0.7, 0.3)), spec, ripe=False)
     assert (ear.label, ear.diseased, ear.level) == ("blast", None, None)
+
+
+def canopy_of(length, diseased=False):
+    corners = np.array([(x, y) for x in range(20, 1500, 50) for y in range(20, 1100, 90)])
+    boxes = np.c_[corners, corners + np.array([length // 3, length])]
+    return photo_of((1600, 1200), boxes, [diseased] * len(boxes)), len(boxes)
+
+
+def test_a_canopy_is_looked_at_whole_only_once():
+    photo, count = canopy_of(48)
+    network, shapes = BlobFinder(), []
+    candidates = network.candidates
+    network.candidates = lambda tile: shapes.append(tile.shape[:2]) or candidates(tile)
+    assert len(find_ears(photo, network, SPEC.model_copy(update={"tile": 1600}), 0.3)) == count
+    assert shapes == [(320, 320), (960, 1280)]
+
+
+@pytest.mark.parametrize(("grade_ripe", "graded"), [(False, False), (True, True)])
+def test_a_ripe_crop_is_graded_only_on_request(grade_ripe, graded):
+    class RipeFinder(BlobFinder):
+        def candidates(self, tile):
+            ears = super().candidates(tile)
+            return replace(ears, probabilities=np.tile([0.02, 0.08, 0.9], (len(ears), 1)))
+
+    spec = SPEC.model_copy(update={"crop_size": (32, 64)})
+    ears = find_ears(canopy_of(48, True)[0], RipeFinder(), spec, 0.3, grade_ripe)
+    assert is_ripe(ears, spec)
+    assert set(ears.severity > 50) == {graded}

@@ -13,6 +13,8 @@ from scabscan.datasets.formats import load_dataset
 from scabscan.datasets.render import render_canopy, render_closeup
 from scabscan.evaluation.scoring import Scoring
 from scabscan.inference.model import WEIGHTS, load_model, shipped_models
+from scabscan.training.deployed import Deployed
+from scabscan.training.loading import load_network
 
 DATA = Path(__file__).parents[2] / "shared/data"
 real_photos = pytest.mark.skipif(not DATA.exists(), reason=f"the real photos are not in {DATA}")
@@ -82,3 +84,15 @@ def test_the_demo_runs_without_torch_and_writes_nothing(tmp_path):
     assert "rendered, not photos" in shown
     assert "over three quarters" in shown
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", shipped_models())
+def test_a_shipped_model_agrees_with_the_weights_that_it_carries(name):
+    spec, network = load_network(name)
+    assert "precision" not in spec.provenance
+    tile = np.array(render_canopy(0, (384, 384), ears=20).image)
+    ours, exact = load_model(name).candidates(tile), Deployed(network).candidates(tile)
+    ears = exact.scores > spec.min_score
+    assert ears.sum() > 20
+    assert np.abs(ours.scores - exact.scores)[ears].mean() < 0.04
+    assert np.abs(ours.boxes - exact.boxes)[ears].mean() < 0.7

@@ -12,6 +12,7 @@ import torch
 from commands import scabscan, sets
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.torch import load_file, save
 
 from scabscan import survey
 from scabscan.datasets.render import write_rendered_dataset
@@ -125,3 +126,23 @@ def test_two_cpu_processes_train_one_model_under_torchrun(data, tmp_path):
     history = Checkpoint(tmp_path / "checkpoint.safetensors").state().history
     assert [epoch["step"] for epoch in history] == [2, 4]
     assert survey(data / "val", model=tmp_path / "model.onnx").model == tmp_path.name
+
+
+@pytest.mark.parametrize("sharpen", [0, 0.35])
+def test_a_format_1_checkpoint_resumes_as_the_network_that_it_was(data, tmp_path, sharpen):
+    changes = [*TINY, "switches.activation=silu", f"augmentation.sharpen={sharpen}"]
+    recipe = read_recipe(None, {"data": [{"path": data}], "epochs": 2}, changes)
+    first = training.Trainer(recipe, tmp_path)
+    first.folder.save(first.state, first.modules, first.optimiser)
+    fields = first.state.model_dump(mode="json")
+    fields["format"] = fields["spec"]["format"] = 1
+    del fields["recipe"]["augmentation"]["sharpen"], fields["spec"]["switches"]["activation"]
+    del fields["spec"]["tile"], fields["spec"]["crowd_crop_size"]
+    path = first.folder.checkpoint.path
+    path.write_bytes(save(load_file(path), {"scabscan": json.dumps(fields)}))
+
+    resumed = training.Trainer(recipe, tmp_path)
+    resumed.train(lambda state: None)
+    assert str(resumed.network) == str(first.network)
+    state = Checkpoint(path).state()
+    assert (state.step, state.spec.switches) == (2, {"activation": "silu"})

@@ -10,7 +10,7 @@ import numpy as np
 from scabscan.ears import Ears
 from scabscan.geometry import areas, clip_boxes, typical_size
 from scabscan.inference.calls import is_ripe
-from scabscan.inference.grading import grade_ears
+from scabscan.inference.grading import CLEAR_SCORE, CROWD, grade_ears
 from scabscan.inference.merging import merge
 from scabscan.inference.spec import ModelSpec
 from scabscan.inference.tiling import PADDING_GREY, SMALLEST_SIDE, STEP, spans
@@ -74,14 +74,16 @@ def search(
         assert spec.ear_size
         return min(max(spec.ear_size / typical_size(ears.boxes), glance), largest)
 
+    sampled = False
     if scale * side > 1.5 * SAMPLE_SIDE:
         sample = _sample(photo, network, spec, min(_round_scale(scale, 1), largest))
-        if len(sample) >= SAMPLE_EARS:
+        if sampled := len(sample) >= SAMPLE_EARS:
             scale = min(_round_scale(suited_to(sample), SCALES_AN_OCTAVE), largest)
     ears = _look(photo, network, spec, scale, floor)
 
     # An ear that fills the frame is too large to see at first, or is seen as several small ones.
-    if glance < scale / SCALE_TOLERANCE:
+    canopy = sampled and (ears.scores >= CLEAR_SCORE).sum() > CROWD
+    if not canopy and glance < scale / SCALE_TOLERANCE:
         from_afar = _look(photo, network, spec, glance, floor)
         if _evidence(from_afar, spec) > GLANCE_HANDICAP * _evidence(ears, spec):
             ears, scale = from_afar, glance

@@ -66,9 +66,10 @@ def grade_ears(
     )
     # A few ears cost little, so their mirror images vote too.
     mirrors = [(1, 1)] if crowded else [(1, 1), (1, -1), (-1, 1), (-1, -1)]
+    size = (spec.crowd_crop_size if crowded else None) or spec.crop_size
     parts = []
     for some in np.array_split(boxes, math.ceil(len(boxes) / CROPS_AT_ONCE)):
-        crops = np.stack([photo.in_srgb(ear_crop(image, box, spec.crop_size)) for box in some])
+        crops = np.array([photo.in_srgb(ear_crop(image, box, size)) for box in some])
         parts.append(np.mean([grader(crops[:, ::y, ::x].copy()) for y, x in mirrors], axis=0))
     grades = np.concatenate(parts)
 

@@ -24,6 +24,8 @@ class ModelSpec(BaseModel):
     """With an `ear_size`, the longest side that the detector takes at once. It bounds memory."""
     crop_size: tuple[CropSide, CropSide] | None = None
     """Width and height of the ear crops that the grader takes, if the model has one."""
+    crowd_crop_size: tuple[CropSide, CropSide] | None = None
+    """A smaller size that it also knows, for the many small ears of a canopy."""
     min_score: float = Field(0.35, gt=0, lt=1)
     best_score_needed: float = Field(0, ge=0, lt=1)
     """Where no ear scores this much, the photo is taken not to show wheat."""

@@ -33,6 +33,7 @@ class Detector(nn.Module):
     grader: nn.Module | None
     """A second stage, which looks at crops of single ears."""
     crop_size: tuple[int, int] | None = None
+    crowd_crop_size: tuple[int, int] | None = None
 
     def __init__(self) -> None:
         super().__init__()

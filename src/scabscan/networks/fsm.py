@@ -89,11 +89,11 @@ class DualDomainSelection(nn.Module):
         for layer in (first, second, self.near):
             _, batch_norm, _ = layer.children()
             for parameter in batch_norm.parameters():
-                parameter *= GELU_AS_SILU
+                parameter.mul_(GELU_AS_SILU)
             layer.add_module("2", nn.SiLU())
         second.get_parameter("0.weight").div_(GELU_AS_SILU)
-        self.spatial_gain /= GELU_AS_SILU
-        self.contrast_gain /= GELU_AS_SILU**2
+        self.spatial_gain.div_(GELU_AS_SILU)
+        self.contrast_gain.div_(GELU_AS_SILU**2)
 
 
 class FocalEdgeSelection(nn.Module):

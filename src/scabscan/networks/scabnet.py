@@ -55,6 +55,7 @@ def grader_loss(grades: Tensor, targets: Tensor) -> dict[str, Tensor]:
 class ScabNet(EbsYolo):
     grader: Grader
     crop_size = (64, 128)
+    crowd_crop_size = (48, 96)
 
     @validate_call
     def __init__(self, classes: int, activation: Activation = "relu") -> None:

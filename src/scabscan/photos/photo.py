@@ -45,15 +45,19 @@ class Photo:
 
     def pixels(self, scale: float = 1.0) -> Image.Image:
         """The upright 8-bit sRGB image, each side times `scale`. The caller may draw on it."""
-        return self.in_srgb(self.unconverted(scale))
+        image = self.in_srgb(self.unconverted(scale))
+        return image.copy() if any(image is level.image for level in self._levels) else image
 
     def unconverted(self, scale: float) -> Image.Image:
-        """`pixels` in the photo's own colours, for a caller that converts only parts of it."""
+        """`pixels` in the photo's own colours, for a caller that converts only parts of it.
+        It may be the photo's own copy, so it must not be drawn on."""
         size = self._size_at(scale)
         level = self._level(scale)
         # A reduced picture's last row and column may be partly padding.
         width, height = (side / level.step for side in self._stored_size)
-        image = level.image.resize(size, Image.Resampling.BILINEAR, (0, 0, width, height))
+        image = level.image
+        if not size == image.size == (width, height):
+            image = image.resize(size, Image.Resampling.BILINEAR, (0, 0, width, height))
         if self._transpose is not None:
             image = image.transpose(self._transpose)
         # The old orientation and profile no longer describe these pixels.

@@ -40,6 +40,7 @@ class Batches(Dataset):
             count = max(2, round(recipe.batch * (recipe.crops[0] / side) ** 2))
             scenes = [self.sampler.draw(side, rng) for _ in range(count)]
         if "grader" in recipe.stages and (size := self.spec.crop_size):
+            size = (self.spec.crowd_crop_size or size) if step % 2 else size
             ears = [
                 draw_ear(self.pool, size, recipe.augmentation, rng) for _ in range(recipe.ear_batch)
             ]

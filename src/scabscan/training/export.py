@@ -87,7 +87,7 @@ def _trace(deployed: Deployed, spec: ModelSpec) -> onnx.ModelProto:
     if spec.crop_size:
         inputs["crops"] = torch.zeros(2, *spec.crop_size[::-1], 3, dtype=torch.uint8)
         outputs.append("grades")
-        free_axes["crops"] = {0: "ears"}
+        free_axes["crops"] = {0: "ears", 1: "crop_height", 2: "crop_width"}
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             deployed,

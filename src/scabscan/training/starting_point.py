@@ -43,6 +43,9 @@ def starting_point(recipe: Recipe, name: str, labels: Sequence[str]) -> tuple[Mo
     network = build_network(spec)
     if {HEALTHY, DISEASED} <= set(spec.classes):
         spec.crop_size = network.crop_size
+        # Only a grader that is trained already goes on to learn the second size.
+        learns = parent.crop_size and "grader" in recipe.stages
+        spec.crowd_crop_size = (network if learns else parent).crowd_crop_size
     if spec.crop_size and not weights:
         network.load_pretrained()
     own = network.state_dict()

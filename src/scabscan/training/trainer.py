@@ -66,6 +66,9 @@ class Trainer:
             self.state = RunState(recipe=recipe.model_dump(mode="json"), spec=spec)
         network.to(self.accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.network, loss = network, network.criterion().to(self.accelerator.device)
+        if network.grader and self.state.spec.crowd_crop_size:
+            # Its norms stay as they are, or each crop size would train with statistics of its own.
+            network.grader.eval()
         self.average = ModelEmaV3(network, recipe.average_decay, use_warmup=True, warmup_power=0.75)
         self.best = build_network(self.state.spec)
         self.modules = nn.ModuleDict(

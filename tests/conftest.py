@@ -1,0 +1,10 @@
+import sys
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def standard_floats():
+    """Training flushes denormals for its whole thread, and Hypothesis then refuses to run."""
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
