@@ -40,28 +40,25 @@ def plain_runner(export: bytes, threads: int):
 
 
 def frames_a_second(run, at_once: int) -> float:
-    best = 0.0
     with ThreadPoolExecutor(at_once) as executor:
-        for _ in range(ROUNDS):
-            start = time.perf_counter()
-            list(executor.map(lambda _: run(), range(FRAMES)))
-            best = max(best, FRAMES / (time.perf_counter() - start))
-    return best
+        start = time.perf_counter()
+        list(executor.map(lambda _: run(), range(FRAMES)))
+        return FRAMES / (time.perf_counter() - start)
 
 
 def main() -> None:
     cores = usable_cores()
-    print("| | a frame a core: plain | shipped | | a frame on all cores: plain | shipped | |")
-    print("|---" * 7 + "|")
+    print("| | one core | a frame a core | one frame on all cores |")
+    print("|---" * 4 + "|")
     for model in sys.argv[1:] or shipped_models():
         export, cells = plain_export(model), [f"`{model}`"]
-        for threads in (1, cores):
+        for threads, at_once in ((1, 1), (1, cores), (cores, 1)):
             ours = partial(load_model(model, threads).candidates, PIXELS)
-            plain, shipped = (
-                frames_a_second(run, cores // threads)
-                for run in (plain_runner(export, threads), ours)
-            )
-            cells += [f"{plain:.0f} FPS", f"{shipped:.0f} FPS", f"{shipped / plain:.2f}×"]
+            runs = ours, plain_runner(export, threads)
+            # Taking turns spreads the machine's moods over both.
+            rounds = [[frames_a_second(run, at_once) for run in runs] for _ in range(ROUNDS)]
+            shipped, plain = np.median(rounds, axis=0)
+            cells.append(f"{shipped:.0f} against {plain:.0f}: {shipped / plain:.2f}×")
         print(f"| {' | '.join(cells)} |", flush=True)
 
 

@@ -10,8 +10,8 @@ from ultralytics import YOLO
 
 def export(weights: str = "yolov8n.yaml") -> None:
     YOLO(weights).save("peer.pt")
-    # With a free shape it looks at 640 x 480, not at a padded square.
-    YOLO("peer.pt").export(format="openvino", dynamic=True)
+    # With a free shape it looks at 640 x 480, not at a padded square. Batches gained nothing.
+    YOLO("peer.pt").export(format="openvino", dynamic=True, imgsz=640)
 
 
 def serve(file: str) -> None:
@@ -26,7 +26,7 @@ def serve(file: str) -> None:
     @app.post("/v1/survey")
     async def survey(photos: UploadFile) -> list[list[float]]:
         pixels = cv2.imdecode(np.frombuffer(await photos.read(), np.uint8), cv2.IMREAD_COLOR)
-        return model(pixels, verbose=False)[0].boxes.data.tolist()
+        return model(pixels, imgsz=640, verbose=False)[0].boxes.data.tolist()
 
     listener = socket.create_server(("127.0.0.1", 0))
     print(f"http://127.0.0.1:{listener.getsockname()[1]}/", flush=True)

@@ -67,9 +67,10 @@ def contestants(model: str, peer: Path):
                 "task=detect",
                 f"model={file}",
                 "save=False",
+                "imgsz=640",
                 "source={}",
             ],
-            [peer / "bin/python", *warm(setup, "model(path, verbose=False)")],
+            [peer / "bin/python", *warm(setup, "model(path, imgsz=640, verbose=False)")],
             [peer / "bin/python", PEER_SCRIPT, "serve", file],
         )
 

@@ -31,7 +31,8 @@ class Workers:
                 # A phone that gave up waiting sends the photo again, so this copy is wasted work.
                 if await request.is_disconnected():
                     raise ClientDisconnect
-                return await asyncio.wrap_future(self._threads.submit(_rate, rater, photo))
+                rating = self._threads.submit(_rate, rater, photo, len(photos) > 1)
+                return await asyncio.wrap_future(rating)
 
         self._photos_in_hand += len(photos)
         try:
@@ -44,6 +45,6 @@ class Workers:
         return rater.result(result for result, _ in rated)
 
 
-def _rate(rater: Rater, photo: UploadFile) -> tuple[PhotoResult, str]:
-    digest = hashlib.sha256(photo.file.read()).hexdigest()
+def _rate(rater: Rater, photo: UploadFile, may_be_copy: bool) -> tuple[PhotoResult, str]:
+    digest = hashlib.sha256(photo.file.read()).hexdigest() if may_be_copy else ""
     return rater.rate(photo.file, photo.filename or ""), digest
