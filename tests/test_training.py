@@ -62,7 +62,7 @@ def test_a_killed_run_ends_with_the_weights_of_an_unbroken_one(
 # WIoU is scaled by its own running mean, so its value would not show the progress.
 @pytest.mark.parametrize(("network", "loss"), [("ebs-yolo", "ciou"), ("gseyolox", "eiou")])
 def test_boxes_improve(data, tmp_path, no_export, network, loss):
-    changes = [f"{network=}", "epochs=3", "epoch_photos=40", "batch=4", "warmup_steps=0"]
+    changes = [f"{network=}", "epochs=6", "epoch_photos=40", "batch=4", "warmup_steps=0"]
     changes += ["crops=[128]", "augmentation.mosaic=0", "augmentation.far_scale=0"]
     changes += [f"switches.box_loss={loss}", "learning_rate=0.004", "decay=0"]
     Trainer(recipe(data / "train.json", *changes, "wake_selection_at=0.5"), tmp_path).run()

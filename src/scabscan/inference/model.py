@@ -74,7 +74,12 @@ class Model:
         content = path.read_bytes()
         try:
             self._session = onnxruntime.InferenceSession(
-                content, options, ["CPUExecutionProvider"], disabled_optimizers=IDLE_OPTIMISERS
+                content,
+                options,
+                ["CPUExecutionProvider"],
+                disabled_optimizers=IDLE_OPTIMISERS,
+                # Falling back would print to standard output, only to fail again.
+                enable_fallback=False,
             )
             metadata = self._session.get_modelmeta().custom_metadata_map
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
@@ -103,7 +108,7 @@ class Model:
 
 
 def _raise_if_out_of_memory(error: Exception) -> None:
-    if isinstance(error, MemoryError) or re.search("bad.alloc|Failed to allocate", str(error)):
+    if isinstance(error, MemoryError) or re.search("bad.alloc|(to|Cannot) allocate", str(error)):
         raise MemoryError from error
 
 
