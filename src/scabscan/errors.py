@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from pydantic import ValidationError
 
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+"""Control characters, and those that UTF-8 or XML cannot hold."""
 
 
 class ScabscanError(Exception):

@@ -9,10 +9,9 @@ from scabscan.errors import UNPRINTABLE
 
 _WORDS = (EAR, HEALTHY, DISEASED, RIPE)
 _LEVEL = re.compile(r"level[\s_-]*(\d{1,9})|(\d{1,9})\s*级")
-"""Control characters, and those that UTF-8 or XML cannot hold."""
 
 
-def printable(name: str) -> str:
+def checked_name(name: str) -> str:
     """`name` without outer spaces, if every label format and model file can hold it."""
     if match := UNPRINTABLE.search(name.strip()):
         raise ValueError(f"{name[:60]!r} holds the unprintable character {match[0]!r}")

@@ -12,7 +12,7 @@ from scabscan.datasets.class_names import canonical_name
 from scabscan.datasets.formats.coco import Record
 from scabscan.datasets.formats.drafts import MAX_COORDINATE
 from scabscan.datasets.labels import LabelledPhoto
-from scabscan.errors import ScabscanError, describe
+from scabscan.errors import ScabscanError, describe, printable
 from scabscan.evaluation.cases import Case
 from scabscan.results import Ear
 
@@ -57,7 +57,7 @@ def read_results(
             ("category", entry.category_id, names),
         ):
             if key not in known:
-                cause = f"{labels} has no {kind} with id {repr(key)[1:-1]}"
+                cause = f"{labels} has no {kind} with id {printable(str(key))}"
                 raise ScabscanError(f"{file}: result {index}: {cause}")
         (x, y, width, height), name = entry.bbox, names[entry.category_id]
         found[entry.image_id].append(

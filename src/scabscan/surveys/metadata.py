@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from PIL.ExifTags import GPS, IFD, Base
 from pydantic import BaseModel
 
-from scabscan.datasets.class_names import printable
+from scabscan.datasets.class_names import checked_name
 from scabscan.photos import UnreadablePhoto, open_photo
 from scabscan.surveys.batch import digest_of
 from scabscan.surveys.sheets.values import YEARS
@@ -77,4 +77,4 @@ def _field_book_plot(comment: str | bytes) -> str | None:
     content = comment.encode("latin-1") if isinstance(comment, str) else comment
     document = json.loads(content[content.index(b"{") :].rstrip(b"\0"))
     plot = document["observation_unit"]["observation_unit_db_id"]
-    return (printable(str(plot)) or None) if plot and type(plot) in (str, int) else None
+    return (checked_name(str(plot)) or None) if plot and type(plot) in (str, int) else None

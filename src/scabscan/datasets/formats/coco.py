@@ -11,13 +11,13 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from scabscan.datasets.choices import Frame
-from scabscan.datasets.class_names import printable
+from scabscan.datasets.class_names import checked_name
 from scabscan.datasets.formats.drafts import Draft, Found, Mark, marks_of
 from scabscan.datasets.formats.folder import Folder, portable_path, split_named
 from scabscan.datasets.labels import Dataset, LabelledPhoto
 from scabscan.files import atomic_path
 
-Name = Annotated[str, AfterValidator(printable)]
+Name = Annotated[str, AfterValidator(checked_name)]
 
 
 class Record(BaseModel):

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, ElementTree, ParseError, SubElement, 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from scabscan.datasets.class_names import fold, printable
+from scabscan.datasets.class_names import checked_name, fold
 from scabscan.datasets.formats.drafts import Draft, Found, Mark, marks_of
 from scabscan.datasets.formats.folder import Folder, portable_path, read_lines, split_named
 from scabscan.datasets.labels import Dataset, LabelledPhoto
@@ -43,7 +43,7 @@ def read(folder: Folder) -> Found:
             if lists[file.parent] and not listed:
                 found.problems.warn(file, "in no ImageSets list, so it counts as train")
             splits = [name for name in listed if name != "trainval"]
-            group = printable(_text(root, "group")) or None
+            group = checked_name(_text(root, "group")) or None
             for split in splits or [folder.split_of(file, photo)]:
                 found.drafts.append(Draft(file, photo, marks, split, size, group=group))
     folder.warn_of_unlabelled(found)
@@ -65,7 +65,7 @@ def _mark(element: Element, place: str) -> Mark:
     if difficult.lower() not in _FLAGS:
         raise ValueError(f"difficult is {difficult!r}, not 0 or 1")
     severity = _optional_number(element, "attributes/attribute[name='severity']/value")
-    name = printable(_text(element, "name"))
+    name = checked_name(_text(element, "name"))
     return Mark(place, name, box, severity, _FLAGS[difficult.lower()])
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 from pydantic import AliasChoices, Field
 
-from scabscan.datasets.class_names import printable
+from scabscan.datasets.class_names import checked_name
 from scabscan.datasets.formats.coco import Name, Record
 from scabscan.datasets.formats.drafts import Draft, Found, Mark, bounds
 from scabscan.datasets.formats.folder import Folder, portable_path, read_lines
@@ -127,7 +127,7 @@ def _read_loose(folder: Folder, names: dict[int, str] | None, found: Found) -> N
         if names is None and file.name in _NAME_FILES:
             with found.problems.reading(file):
                 name_lists[file.parent] = {
-                    n: printable(name) for n, name in enumerate(read_lines(file)) if name
+                    n: checked_name(name) for n, name in enumerate(read_lines(file)) if name
                 }
     if found.problems.errors:
         return
