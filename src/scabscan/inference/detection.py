@@ -65,7 +65,7 @@ def search(
     Returns the ears and the last scale."""
     side = math.sqrt(photo.width * photo.height)
     if spec.ear_size is None:
-        return _look(photo, network, spec, spec.size / side, floor), spec.size / side
+        return look(photo, network, spec, spec.size / side, floor), spec.size / side
     largest = min(MOST_ENLARGEMENT, math.sqrt(MOST_PIXELS) / side)
     scale, glance = min(spec.size / side, largest), SMALLEST_SIDE / side
     photo.prepare(USUAL_CORRECTION * scale)
@@ -79,16 +79,16 @@ def search(
         sample = _sample(photo, network, spec, min(_round_scale(scale, 1), largest))
         if sampled := len(sample) >= SAMPLE_EARS:
             scale = min(_round_scale(suited_to(sample), SCALES_AN_OCTAVE), largest)
-    ears = _look(photo, network, spec, scale, floor)
+    ears = look(photo, network, spec, scale, floor)
 
     # An ear that fills the frame is too large to see at first, or is seen as several small ones.
     canopy = sampled and (ears.scores >= CLEAR_SCORE).sum() > CROWD
     if not canopy and glance < scale / SCALE_TOLERANCE:
-        from_afar = _look(photo, network, spec, glance, floor)
+        from_afar = look(photo, network, spec, glance, floor)
         if _evidence(from_afar, spec) > GLANCE_HANDICAP * _evidence(ears, spec):
             ears, scale = from_afar, glance
     if not _evidence(ears, spec) and (closer := min(CLOSER * scale, largest)) > 2 * scale:
-        ears, scale = _look(photo, network, spec, closer, floor), closer
+        ears, scale = look(photo, network, spec, closer, floor), closer
 
     for _ in range(MOST_CORRECTIONS):
         telling = ears[ears.scores >= max(TELLING_SCORE, ears.scores.max(initial=0) / 2)]
@@ -97,7 +97,7 @@ def search(
         wanted = suited_to(telling)
         if 1 / SCALE_TOLERANCE < wanted / scale < SCALE_TOLERANCE:
             break
-        ears, scale = _look(photo, network, spec, wanted, floor), wanted
+        ears, scale = look(photo, network, spec, wanted, floor), wanted
     return ears, scale
 
 
@@ -123,7 +123,7 @@ def _sample(photo: Photo, network: Network, spec: ModelSpec, scale: float) -> Ea
     return replace(ears, boxes=ears.boxes / scale)[whole.all(axis=1)]
 
 
-def _look(photo: Photo, network: Network, spec: ModelSpec, scale: float, floor: float) -> Ears:
+def look(photo: Photo, network: Network, spec: ModelSpec, scale: float, floor: float) -> Ears:
     image = photo.pixels(scale)
     ears = _scan(np.asarray(image), network, spec, floor)
     to_photo = np.array([photo.width / image.width, photo.height / image.height] * 2, np.float32)
